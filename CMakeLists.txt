@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(Taffo VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(TAFFO_BUILD_TESTS "Build Taffo's tests" ${PROJECT_IS_TOP_LEVEL})
+option(TAFFO_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${TAFFO_WERROR}>:-Werror>)
+
+# The build tree has the layout of an installation, so both run the same way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(TaffoLLVM INTERFACE)
+target_include_directories(TaffoLLVM SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(TaffoLLVM INTERFACE LLVM)
+
+add_subdirectory(passes)
+
+if(TAFFO_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

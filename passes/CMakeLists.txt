@@ -1,0 +1,16 @@
+# A folder includes only those listed before it:
+# numeric board program annotations memory ranges plan tables estimate choose
+# convert report.
+function(_taffo_library Name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE Patterns)
+  file(GLOB Sources CONFIGURE_DEPENDS ${Patterns})
+  add_library(${Name} STATIC ${Sources})
+  target_include_directories(${Name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+endfunction()
+
+_taffo_library(TaffoNumeric numeric)
+
+_taffo_library(TaffoPasses program annotations memory ranges plan tables
+               estimate choose convert report)
+target_sources(TaffoPasses PRIVATE Pipeline.cpp)
+target_link_libraries(TaffoPasses PUBLIC TaffoNumeric TaffoLLVM)

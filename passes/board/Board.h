@@ -1,0 +1,79 @@
+// A board profile: the user's tuning settings and the hardware they apply to.
+
+#ifndef TAFFO_BOARD_BOARD_H
+#define TAFFO_BOARD_BOARD_H
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace taffo {
+
+/// Cycles for one IEEE operation, in hardware or in the board's libraries.
+struct FloatCosts {
+  double Add = 1;
+  double Multiply = 1;
+  double Divide = 1;
+  double Sqrt = 1;
+  double Compare = 1;
+  /// To or from an integer, or the other floating-point type.
+  double Convert = 1;
+  /// A libm call such as sin or exp.
+  double Math = 1;
+};
+
+/// Cycles for one operation on 32-bit integers. Zero means that the core has
+/// no such instruction.
+struct Costs {
+  double Alu = 1;
+  double Load = 1;
+  double Branch = 1;
+  /// The low word of a product.
+  double Multiply = 1;
+  /// The high word of a product alone.
+  double MultiplyHigh = 0;
+  /// Both words of a product.
+  double MultiplyWide = 0;
+  double Divide = 0;
+  double LeadingZeros = 0;
+  FloatCosts Float;
+  FloatCosts Double;
+};
+
+/// One kind of processor.
+struct Core {
+  std::string Triple;
+  unsigned RegisterBits = 32;
+  /// Registers that a loop can keep values in.
+  unsigned Registers = 16;
+  /// Whether float is computed in hardware, and whether double is.
+  bool HasFloatUnit = false;
+  bool HasDoubleUnit = false;
+  /// The most bytes of code that one loop nest should be unrolled to.
+  unsigned LoopCodeBytes = 0;
+  Costs Cycles;
+};
+
+enum class DmaMode : uint8_t { Async, Sync, Off };
+enum class OverflowMode : uint8_t { Trap, Saturate, Unchecked };
+
+struct Board {
+  std::string Name;
+  /// The processor that runs main.
+  Core Main;
+  /// The processor that runs OpenMP target regions, if there is one.
+  std::optional<Core> Accelerator;
+
+  unsigned MaxBits = 32;
+  DmaMode Dma = DmaMode::Async;
+  OverflowMode Overflow = OverflowMode::Trap;
+  /// The most entries in one table: none for automatic, zero for no tables.
+  std::optional<unsigned> LutEntries;
+  /// Absolute errors allowed, by target name; the empty name covers the rest.
+  std::map<std::string, double> MaxError;
+};
+
+} // namespace taffo
+
+#endif // TAFFO_BOARD_BOARD_H

@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+
+# One GoogleTest program from the sources of a folder under unit/.
+function(taffo_add_unit_test Folder)
+  file(GLOB Sources CONFIGURE_DEPENDS
+       ${PROJECT_SOURCE_DIR}/test/unit/${Folder}/*.cpp)
+  add_executable(test-${Folder} ${Sources})
+  target_link_libraries(test-${Folder} PRIVATE GTest::gtest_main ${ARGN})
+  set_target_properties(test-${Folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                        ${PROJECT_BINARY_DIR}/test)
+  add_test(NAME unit.${Folder} COMMAND test-${Folder})
+endfunction()
+
+file(GLOB_RECURSE Suites CONFIGURE_DEPENDS */suite.cmake)
+foreach(Suite IN LISTS Suites)
+  include(${Suite})
+endforeach()
