@@ -72,6 +72,8 @@ struct Board {
   std::optional<unsigned> LutEntries;
   /// Absolute errors allowed, by target name; the empty name covers the rest.
   std::map<std::string, double> MaxError;
+  /// Also check every proven range at run time, to test the tuner itself.
+  bool VerifyRanges = false;
 };
 
 } // namespace taffo
