@@ -26,6 +26,7 @@ add_library(TaffoLLVM INTERFACE)
 target_include_directories(TaffoLLVM SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(TaffoLLVM INTERFACE LLVM)
 
+add_subdirectory(boards)
 add_subdirectory(passes)
 
 if(TAFFO_BUILD_TESTS)

@@ -10,7 +10,11 @@ endfunction()
 
 _taffo_library(TaffoNumeric numeric)
 
+_taffo_library(TaffoBoard board)
+target_link_libraries(TaffoBoard PUBLIC TaffoLLVM
+                      PRIVATE nlohmann_json::nlohmann_json)
+
 _taffo_library(TaffoPasses program annotations memory ranges plan tables
                estimate choose convert report)
 target_sources(TaffoPasses PRIVATE Pipeline.cpp)
-target_link_libraries(TaffoPasses PUBLIC TaffoNumeric TaffoLLVM)
+target_link_libraries(TaffoPasses PUBLIC TaffoNumeric TaffoBoard)

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace taffo {
 
@@ -41,6 +42,12 @@ struct Costs {
   FloatCosts Double;
 };
 
+struct MemoryRegion {
+  uint64_t Origin = 0;
+  uint64_t Bytes = 0;
+  unsigned WaitStates = 0;
+};
+
 /// One kind of processor.
 struct Core {
   std::string Triple;
@@ -53,6 +60,24 @@ struct Core {
   /// The most bytes of code that one loop nest should be unrolled to.
   unsigned LoopCodeBytes = 0;
   Costs Cycles;
+
+  /// Clang's options for the instruction set and the ABI.
+  std::vector<std::string> Flags;
+  /// The GCC target and its library variant; empty under an operating system.
+  std::string Toolchain;
+  std::string Multilib;
+  /// The folder of our own libraries under lib/taffo.
+  std::string Runtime;
+  /// The virtual board's timing model.
+  std::string Timing;
+  unsigned ClockHz = 0;
+  unsigned Count = 1;
+  /// For each core.
+  uint64_t StackBytes = 0;
+  /// By name: flash and ram, or an accelerator's l1, l2 and l3.
+  std::map<std::string, MemoryRegion> Memories;
+
+  bool isBareMetal() const { return !Toolchain.empty(); }
 };
 
 enum class DmaMode : uint8_t { Async, Sync, Off };
@@ -74,6 +99,12 @@ struct Board {
   std::map<std::string, double> MaxError;
   /// Also check every proven range at run time, to test the tuner itself.
   bool VerifyRanges = false;
+
+  std::string Description;
+  /// The whole profile as JSON, with nothing left to inherit.
+  std::string Resolved;
+  /// The files that it was read from.
+  std::vector<std::string> Files;
 };
 
 } // namespace taffo
