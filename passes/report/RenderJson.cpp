@@ -1,0 +1,93 @@
+// The JSON report. docs/reports.md defines its keys.
+
+#include "report/Render.h"
+
+#include "llvm/Support/JSON.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace taffo {
+
+/// JSON has no infinity and no NaN.
+static json::Value number(std::optional<double> Value) {
+  if (Value && std::isfinite(*Value))
+    return *Value;
+  return nullptr;
+}
+
+/// File names and annotations are bytes, but JSON must be UTF-8.
+static json::Value text(const std::string &Text) {
+  return json::isUTF8(Text) ? Text : json::fixUTF8(Text);
+}
+
+static json::Value textOrNull(const std::string &Text) {
+  return Text.empty() ? nullptr : text(Text);
+}
+
+static json::Value toJson(const Format &Form) {
+  if (!Form.isFixed())
+    return json::Object{{"kind", Form.isIeee() ? "float" : "scaled"}};
+  return json::Object{{"kind", "fixed"},
+                      {"signed", Form.Signed},
+                      {"bits", Form.Bits},
+                      {"fraction", Form.Fraction}};
+}
+
+static json::Value toJson(const VariableReport &V) {
+  return json::Object{{"name", text(V.Name)},
+                      {"function", textOrNull(V.Function)},
+                      {"file", text(V.File)},
+                      {"line", V.Line},
+                      {"annotated", V.Annotated},
+                      {"range", json::Object{{"min", number(V.Range.lo())},
+                                             {"max", number(V.Range.hi())},
+                                             {"mayBeNaN", V.Range.mayBeNaN()},
+                                             {"status", rangeStatus(V)}}},
+                      {"typicalMagnitude", number(V.TypicalMagnitude)},
+                      {"converted", !V.Form.isIeee()},
+                      {"format", toJson(V.Form)},
+                      {"reason", textOrNull(V.Reason)},
+                      {"remedy", textOrNull(V.Remedy)}};
+}
+
+static json::Value toJson(const TargetReport &Target) {
+  return json::Object{{"name", text(Target.Name)},
+                      {"errorBound", number(Target.ErrorBound)}};
+}
+
+static json::Value toJson(const TableReport &Table) {
+  return json::Object{{"function", text(Table.Function)},
+                      {"entries", Table.Entries},
+                      {"bytes", Table.Bytes},
+                      {"place", text(Table.Place)},
+                      {"error", number(Table.Error)}};
+}
+
+void renderJson(const Report &R, raw_ostream &OS) {
+  json::OStream Out(OS, 2);
+  Out.object([&] {
+    Out.attribute("board", text(R.BoardName));
+    Out.attribute("note", PrecisionNote);
+    Out.attribute("predicted",
+                  json::Object{{"floatCycles", number(R.FloatCycles)},
+                               {"tunedCycles", number(R.TunedCycles)},
+                               {"speedup", number(predictedSpeedup(R))}});
+    Out.attributeArray("targets", [&] {
+      for (const TargetReport &Target : R.Targets)
+        Out.value(toJson(Target));
+    });
+    Out.attributeArray("variables", [&] {
+      for (const VariableReport *Variable : inSourceOrder(R))
+        Out.value(toJson(*Variable));
+    });
+    Out.attributeArray("tables", [&] {
+      for (const TableReport &Table : R.Tables)
+        Out.value(toJson(Table));
+    });
+  });
+  OS << "\n";
+}
+
+} // namespace taffo

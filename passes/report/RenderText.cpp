@@ -1,0 +1,41 @@
+// The text report: a line for each variable, which editors can jump to.
+
+#include "report/Render.h"
+
+using namespace llvm;
+
+namespace taffo {
+
+static void renderVariable(const VariableReport &V, raw_ostream &OS) {
+  OS << location(V) << ": '" << V.Name << "'";
+  if (!V.Function.empty())
+    OS << " in " << V.Function;
+  OS << ": " << V.Form.str() << ", range " << V.Range.str() << " "
+     << rangeStatus(V) << "\n";
+  if (!V.Reason.empty())
+    OS << "    stays float: " << V.Reason << "\n";
+  if (!V.Remedy.empty())
+    OS << "    remedy: " << V.Remedy << "\n";
+}
+
+void renderText(const Report &R, raw_ostream &OS) {
+  OS << "Taffo report for " << R.BoardName << "\n"
+     << summary(R) << "\n"
+     << PrecisionNote << "\n";
+  if (!R.Variables.empty())
+    OS << "\nVariables\n";
+  for (const VariableReport *Variable : inSourceOrder(R))
+    renderVariable(*Variable, OS);
+  if (!R.Targets.empty())
+    OS << "\nTargets\n";
+  for (const TargetReport &Target : R.Targets)
+    OS << Target.Name << ": " << errorBoundText(Target) << "\n";
+  if (!R.Tables.empty())
+    OS << "\nTables\n";
+  for (const TableReport &Table : R.Tables)
+    OS << Table.Function << ": " << Table.Entries << " entries, " << Table.Bytes
+       << " bytes in " << Table.Place << ", error " << roughly(Table.Error)
+       << "\n";
+}
+
+} // namespace taffo
