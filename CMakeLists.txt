@@ -28,6 +28,8 @@ target_link_libraries(TaffoLLVM INTERFACE LLVM)
 
 add_subdirectory(boards)
 add_subdirectory(passes)
+add_subdirectory(runtime)
+add_subdirectory(tools/taffo-run)
 
 if(TAFFO_BUILD_TESTS)
   enable_testing()

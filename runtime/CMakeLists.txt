@@ -1,0 +1,103 @@
+# The libraries that users' programs link, for each variant in docs/runtime.md.
+# They are built by custom commands, because a CMake project has only one
+# compiler and these need several targets.
+
+find_program(TAFFO_RUNTIME_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR}
+             NO_DEFAULT_PATH REQUIRED)
+find_program(TAFFO_RUNTIME_AR llvm-ar HINTS ${LLVM_TOOLS_BINARY_DIR}
+             NO_DEFAULT_PATH REQUIRED)
+set(TAFFO_PICOLIBC_DIR /usr/lib/picolibc CACHE PATH
+    "Folder with picolibc for each GCC target")
+
+set(Variants host)
+set(TaffoFlags_host -fPIC)
+
+# Declares a variant without an operating system, if its C library is there.
+macro(_taffo_bare_variant Variant Toolchain)
+  if(EXISTS ${TAFFO_PICOLIBC_DIR}/${Toolchain}/include/picolibc.h)
+    list(APPEND Variants ${Variant})
+    set(TaffoFlags_${Variant} ${ARGN} -ffreestanding -nostdlibinc
+        -isystem ${TAFFO_PICOLIBC_DIR}/${Toolchain}/include
+        -ftls-model=local-exec -fno-unwind-tables -D_DEFAULT_SOURCE
+        -D_POSIX_TIMERS -D_POSIX_MONOTONIC_CLOCK)
+  else()
+    message(WARNING "No runtime for ${Variant}: install picolibc-${Toolchain}")
+  endif()
+endmacro()
+
+_taffo_bare_variant(rv32imac riscv64-unknown-elf
+  --target=riscv32-unknown-elf -march=rv32imac -mabi=ilp32)
+_taffo_bare_variant(rv32imafc riscv64-unknown-elf
+  --target=riscv32-unknown-elf -march=rv32imafc -mabi=ilp32f)
+foreach(Variant thumbv6m thumbv7m thumbv7em)
+  _taffo_bare_variant(${Variant} arm-none-eabi
+    --target=${Variant}-none-eabi -mfloat-abi=soft -fshort-enums)
+endforeach()
+_taffo_bare_variant(thumbv7em-hard arm-none-eabi
+  --target=thumbv7em-none-eabi -mfloat-abi=hard -mfpu=fpv4-sp-d16 -fshort-enums)
+
+file(GLOB ArmHostHeaders /usr/aarch64-linux-gnu/include/c++/*)
+if(ArmHostHeaders)
+  list(APPEND Variants aarch64-linux-gnu)
+  set(TaffoFlags_aarch64-linux-gnu --target=aarch64-linux-gnu -fPIC)
+endif()
+
+add_custom_target(taffo-runtime ALL)
+
+# Builds lib/taffo/<variant>/lib<Name>.a from the sources that match SOURCES,
+# for each variant that matches the regular expression VARIANTS.
+function(taffo_runtime_library Name)
+  cmake_parse_arguments(PARSE_ARGV 1 Arg "" VARIANTS SOURCES)
+  file(GLOB Sources CONFIGURE_DEPENDS ${Arg_SOURCES})
+  list(FILTER Variants INCLUDE REGEX "${Arg_VARIANTS}")
+  foreach(Variant IN LISTS Variants)
+    set(Folder ${CMAKE_CURRENT_BINARY_DIR}/${Variant}/${Name})
+    set(Library ${PROJECT_BINARY_DIR}/lib/taffo/${Variant}/lib${Name}.a)
+    file(MAKE_DIRECTORY ${Folder} ${PROJECT_BINARY_DIR}/lib/taffo/${Variant})
+    set(Objects)
+    foreach(Source IN LISTS Sources)
+      cmake_path(GET Source STEM Stem)
+      set(Object ${Folder}/${Stem}.o)
+      set(Language -Wno-unused-command-line-argument)
+      if(Source MATCHES "[.]cpp$")
+        set(Language -std=c++20 -fno-exceptions -fno-rtti)
+      endif()
+      add_custom_command(OUTPUT ${Object}
+        COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${TAFFO_RUNTIME_CLANG}
+                ${TaffoFlags_${Variant}} ${Language} -O2 -Wall -Wextra
+                $<$<BOOL:${TAFFO_WERROR}>:-Werror>
+                -ffunction-sections -fdata-sections
+                -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+                -I${PROJECT_SOURCE_DIR}/runtime
+                -I${PROJECT_SOURCE_DIR}/runtime/include
+                -I${PROJECT_SOURCE_DIR}/hero-sysroot/include
+                -MD -MF ${Object}.d -c ${Source} -o ${Object}
+        DEPENDS ${Source} DEPFILE ${Object}.d
+        COMMENT "Building ${Stem} for ${Variant}" COMMAND_EXPAND_LISTS VERBATIM)
+      list(APPEND Objects ${Object})
+    endforeach()
+    add_custom_command(OUTPUT ${Library}
+      COMMAND ${CMAKE_COMMAND} -E rm -f ${Library}
+      COMMAND ${TAFFO_RUNTIME_AR} rcsD ${Library} ${Objects}
+      DEPENDS ${Objects} COMMENT "Archiving lib${Name}.a for ${Variant}" VERBATIM)
+    add_custom_target(${Name}-${Variant} DEPENDS ${Library})
+    add_dependencies(taffo-runtime ${Name}-${Variant})
+    install(FILES ${Library} DESTINATION lib/taffo/${Variant})
+  endforeach()
+endfunction()
+
+# Puts a file under share/taffo, in the build tree and in an installation.
+function(taffo_share_file File Folder)
+  configure_file(${File} ${PROJECT_BINARY_DIR}/share/taffo/${Folder}/ COPYONLY)
+  install(FILES ${File} DESTINATION share/taffo/${Folder})
+endfunction()
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/taffo/include)
+taffo_share_file(include/taffo.h include)
+taffo_share_file(bare-metal/bare-metal.ld "")
+
+taffo_runtime_library(taffo VARIANTS . SOURCES tuned/*.cpp)
+taffo_runtime_library(taffo-bare-metal VARIANTS ^rv32
+  SOURCES bare-metal/*.cpp bare-metal/*.S freestanding/*.cpp)
+taffo_runtime_library(taffo-bare-metal VARIANTS ^thumb
+  SOURCES bare-metal/*.cpp bare-metal/*.S freestanding/Atomics.cpp)

@@ -1,0 +1,69 @@
+// Prepares memory, fetches the command line and runs main.
+
+#include <picolibc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern "C" {
+#include <picotls.h>
+#include <semihost.h>
+
+extern uint32_t __data_start[], __data_end[], __data_source[];
+extern uint32_t __bss_start[], __bss_end[];
+extern char __tls_base[], __tdata_source[], __tdata_size[];
+void __libc_init_array();
+int programMain(int Count, char **Arguments) __asm__("main");
+}
+
+// By words, since picolibc's memcpy and memset go byte by byte.
+static void prepareMemory() {
+  const uint32_t *From = __data_source;
+  for (uint32_t *To = __data_start; To != __data_end; ++To)
+    *To = *From++;
+  for (uint32_t *To = __bss_start; To != __bss_end; ++To)
+    *To = 0;
+  memcpy(__tls_base, __tdata_source, reinterpret_cast<size_t>(__tdata_size));
+  _set_tls(__tls_base);
+}
+
+/// Splits at spaces, in place, except after a backslash. The words end up one
+/// after another, each with its terminator; returns how many there are.
+static int splitWords(char *Line) {
+  int Count = 1;
+  char *To = Line;
+  for (const char *From = Line; *From; ++From) {
+    if (*From == '\\' && From[1]) {
+      *To++ = *++From;
+    } else if (*From == ' ') {
+      *To++ = '\0';
+      ++Count;
+    } else {
+      *To++ = *From;
+    }
+  }
+  *To = '\0';
+  return Count;
+}
+
+extern "C" [[noreturn]] void __taffo_start() {
+  prepareMemory();
+  __libc_init_array();
+
+  // Semihosting only says whether the line fits. The stack grows a step at a
+  // time, and the steps are contiguous, so a short line costs little RAM.
+  constexpr int Step = 32, Limit = 4096;
+  char *Line = nullptr;
+  int Count = 0;
+  for (int Size = Step; !Count && Size <= Limit; Size += Step) {
+    Line = static_cast<char *>(__builtin_alloca(Step));
+    if (sys_semihost_get_cmdline(Line, Size) == 0)
+      Count = splitWords(Line);
+  }
+  auto **Arguments =
+      static_cast<char **>(__builtin_alloca((Count + 1) * sizeof(char *)));
+  for (int Index = 0; Index != Count; ++Index, Line += strlen(Line) + 1)
+    Arguments[Index] = Line;
+  Arguments[Count] = nullptr;
+  exit(programMain(Count, Arguments));
+}

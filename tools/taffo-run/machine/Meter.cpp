@@ -1,0 +1,91 @@
+#include "machine/Meter.h"
+#include "program/Failure.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+
+namespace taffo::run {
+
+void Meter::start(Core &Which) {
+  if (std::exchange(Which.IsMeasured, true))
+    return;
+  Which.MeasuredSince = Which.Clock;
+  Which.DoneBefore = Which.Done;
+  Which.Profiled = Which.wakingCycles();
+}
+
+void Meter::stop(Core &Which) {
+  if (!std::exchange(Which.IsMeasured, false))
+    return;
+  if (Profiles)
+    chargeCurrentFunction(Which);
+  Which.MeasuredCall = {};
+  Spans.emplace_back(Which.MeasuredSince, Which.Clock);
+  const Counts &Now = Which.Done, &Before = Which.DoneBefore;
+  Total.Instructions += Now.Instructions - Before.Instructions;
+  Total.SoftFloatCalls += Now.SoftFloatCalls - Before.SoftFloatCalls;
+  Total.DmaBytes += Now.DmaBytes - Before.DmaBytes;
+}
+
+void Meter::settle() {
+  sort(Spans);
+  uint64_t Covered = 0;
+  for (auto [Begin, End] : Spans) {
+    Cycles += End - std::min(End, std::max(Begin, Covered));
+    Covered = std::max(Covered, End);
+  }
+  Spans.clear();
+}
+
+void Meter::chargeCurrentFunction(Core &Which) {
+  uint64_t Now = Which.wakingCycles();
+  Profile[Which.Current->Function].Cycles +=
+      Now - std::exchange(Which.Profiled, Now);
+}
+
+Error Meter::writeStatistics(const std::string &Path) {
+  settle();
+  std::error_code Problem;
+  raw_fd_ostream Out(Path, Problem);
+  if (!Problem) {
+    json::OStream Json(Out, 2);
+    Json.object([&] {
+      Json.attribute("cycles", Cycles);
+      Json.attribute("instructions", Total.Instructions);
+      Json.attribute("softFloatCalls", Total.SoftFloatCalls);
+      Json.attribute("dmaBytes", Total.DmaBytes);
+      Json.attribute("l1PeakBytes", L1PeakBytes);
+      Json.attribute("offloads", Offloads);
+    });
+    Out << '\n';
+    Out.flush();
+    Problem = Out.error();
+    Out.clear_error();
+  }
+  if (Problem)
+    return failure("can't write {0}: {1}", Path, Problem.message());
+  return Error::success();
+}
+
+void Meter::printProfile(raw_ostream &Out) const {
+  std::vector<std::pair<std::string, Spent>> Rows;
+  uint64_t All = 0;
+  for (const auto &[Function, Cost] : Profile) {
+    Rows.emplace_back(Function ? Function->readableName() : "(unnamed code)",
+                      Cost);
+    All += Cost.Cycles;
+  }
+  sort(Rows, [](const auto &A, const auto &B) {
+    return std::tie(B.second.Cycles, A.first) <
+           std::tie(A.second.Cycles, B.first);
+  });
+  const char *Row = "{0,14} {1,7:P1} {2,11}  {3}\n";
+  Out << "        cycles   share       calls  function\n";
+  for (const auto &[Name, Cost] : Rows)
+    if (Cost.Cycles)
+      Out << text(Row, Cost.Cycles,
+                  static_cast<double>(Cost.Cycles) / static_cast<double>(All),
+                  Cost.Calls, Name);
+}
+
+} // namespace taffo::run
