@@ -1,6 +1,6 @@
 # A folder includes only those listed before it:
-# numeric board program annotations memory ranges plan tables estimate choose
-# convert report.
+# numeric board recipes program annotations memory ranges plan tables estimate
+# choose convert report.
 function(_taffo_library Name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE Patterns)
   file(GLOB Sources CONFIGURE_DEPENDS ${Patterns})
@@ -14,7 +14,10 @@ _taffo_library(TaffoBoard board)
 target_link_libraries(TaffoBoard PUBLIC TaffoLLVM
                       PRIVATE nlohmann_json::nlohmann_json)
 
+_taffo_library(TaffoRecipes recipes)
+target_link_libraries(TaffoRecipes PUBLIC TaffoNumeric TaffoBoard)
+
 _taffo_library(TaffoPasses program annotations memory ranges plan tables
-               estimate choose convert report)
+               estimate choose convert convert/arithmetic report)
 target_sources(TaffoPasses PRIVATE Pipeline.cpp)
-target_link_libraries(TaffoPasses PUBLIC TaffoNumeric TaffoBoard)
+target_link_libraries(TaffoPasses PUBLIC TaffoRecipes)

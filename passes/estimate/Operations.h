@@ -23,11 +23,13 @@ struct Price {
   double RelativeError = 0;
 };
 
-/// Either side may be Format::Ieee.
+/// Either side may be Format::Ieee: a double if its Bits are 64, else a float.
 Price priceConvert(const Core &Processor, Operand From, Format To,
                    Rounding Mode);
 Price priceAdd(const Core &Processor, Operand A, Operand B, Operand Result,
                Rounding Mode);
+Price priceSubtract(const Core &Processor, Operand A, Operand B, Operand Result,
+                    Rounding Mode);
 Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
                     Rounding Mode, double Tolerance);
 Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result);

@@ -71,6 +71,8 @@ Interval rangeOf(MathFunction Function, std::span<const Interval> Arguments);
 
 /// The first arguments that give a number or an infinity, and not NaN.
 Interval domainOf(MathFunction Function);
+/// Holds every result but NaN.
+Interval imageOf(MathFunction Function);
 
 } // namespace taffo
 

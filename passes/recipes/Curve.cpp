@@ -1,0 +1,217 @@
+// The top bits of the argument pick a row, and the rest are the variable of
+// Horner's rule. The higher powers are small, so they use 16-bit coefficients
+// and one plain multiply each; only the last few may need a high word.
+
+#include "recipes/Curve.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace taffo::recipes {
+namespace {
+
+constexpr unsigned MaxTableDegree = 6;
+constexpr unsigned MaxPolynomialDegree = 14;
+/// The fraction bits of the variable in a narrow product.
+constexpr int NarrowBits = 17;
+
+struct Scheme {
+  Segments Where{Interval::empty()};
+  std::shared_ptr<const Approximation> Fit;
+  /// Powers above this one are narrow.
+  unsigned WidePowers = 0;
+  /// The format of each partial sum.
+  std::vector<int> Fractions;
+  double Error = Infinity;
+  double Cost = Infinity;
+
+  unsigned degree() const { return Fit->Peaks.size() - 1; }
+};
+
+/// Chooses the formats of \p Plan, and finds its error and its cost.
+void complete(Scheme &Plan, const Recipe &Code) {
+  const Costs &Cycles = Code.core().Cycles;
+  const std::vector<double> &Peaks = Plan.Fit->Peaks;
+  double WideCycles = !Code.hasWideMultiply() ? 3 * Cycles.Multiply + 7
+                      : Cycles.MultiplyHigh > 0
+                          ? Cycles.MultiplyHigh
+                          : std::max(Cycles.MultiplyWide, Cycles.Multiply);
+  auto Rows = static_cast<double>(Plan.Where.count());
+  Plan.Fractions.clear();
+  Plan.Error = Plan.Fit->Error;
+  Plan.Cost = Rows > 1 ? 8 * Cycles.Alu : 0;
+  for (unsigned Power = 0; Power <= Plan.degree(); ++Power) {
+    bool IsNarrow = Power > Plan.WidePowers;
+    int Fraction = formatFor(Interval::point(std::max(
+                                 Peaks[Power], Peaks[0] * 0x1p-60 + 0x1p-900)),
+                             IsNarrow ? 16 : 32)
+                       .Fraction;
+    if (Power > 0 && !IsNarrow)
+      Fraction = std::min(Fraction, Plan.Fractions.back());
+    // A partial sum's error is scaled by the variable, at most a half, once for
+    // each lower power.
+    double Weight = std::ldexp(1.0, -static_cast<int>(Power));
+    Plan.Error += std::ldexp(Weight / 2, -Fraction);
+    if (Power > 0) {
+      double Floor = std::ldexp(1.0, -Plan.Fractions.back());
+      Plan.Error += 2 * Weight *
+                    (IsNarrow ? std::ldexp(Peaks[Power], -NarrowBits) + Floor
+                              : std::ldexp(roughProductError(Code), -Fraction));
+      Plan.Cost +=
+          Cycles.Alu + (IsNarrow ? Cycles.Multiply + Cycles.Alu : WideCycles);
+    }
+    Plan.Fractions.push_back(Fraction);
+    Plan.Cost += Cycles.Load + Rows * (IsNarrow ? 2 : 4) * Code.cyclesPerByte();
+  }
+}
+
+class Search {
+public:
+  Search(const Curve &Shape, const Real &X, double Tolerance)
+      : Shape(Shape), X(X), Code(X.recipe()), Tolerance(Tolerance) {}
+
+  Scheme run() {
+    tryPolynomials();
+    for (unsigned Degree = MaxTableDegree; Degree > 0; --Degree)
+      tryTables(Degree);
+    return Best;
+  }
+
+private:
+  /// Returns the number of wide powers that \p Plan needs, if any is enough.
+  std::optional<unsigned> consider(Scheme Plan) {
+    if (!std::isfinite(Plan.Fit->Error))
+      return std::nullopt;
+    // Errors within a quarter of each other are not worth paying for.
+    auto Rank = [&](const Scheme &S) {
+      return std::pair(S.Error <= Tolerance ? -Infinity
+                                            : std::ceil(3 * std::log2(S.Error)),
+                       S.Cost);
+    };
+    if (Plan.Fit->Error > Tolerance && Plan.Fit->Error > 2 * Best.Error)
+      return std::nullopt;
+    for (; Plan.WidePowers <= Plan.degree(); ++Plan.WidePowers) {
+      complete(Plan, Code);
+      if (Rank(Plan) < Rank(Best))
+        Best = Plan;
+      if (Plan.Error <= Tolerance)
+        return Plan.WidePowers;
+    }
+    return std::nullopt;
+  }
+
+  Scheme schemeFor(const Segments &Where, unsigned Degree) const {
+    Scheme Plan;
+    Plan.Where = Where;
+    Plan.Fit = approximate(Shape.At, Where, Degree);
+    return Plan;
+  }
+
+  /// Whether a closer fit would be lost in the rounding of 32-bit words.
+  static bool isAtLimit(const Approximation &Fit) {
+    return Fit.Error < Fit.Peaks[0] * 0x1p-34;
+  }
+
+  void tryPolynomials() {
+    double Step = X.Form.step();
+    double Origin = std::round((X.Range.lo() + X.Range.hi()) / 2 / Step) * Step;
+    if (Shape.Anchor && X.Range.contains(*Shape.Anchor))
+      Origin = *Shape.Anchor;
+    double Reach = (X.Range - Interval::point(Origin)).magnitude();
+    Segments Where{X.Range, Origin, std::ilogb(std::max(Reach, Step)) + 2};
+    for (unsigned Degree = 1; Degree <= MaxPolynomialDegree; ++Degree) {
+      Scheme Plan = schemeFor(Where, Degree);
+      if (consider(Plan) || isAtLimit(*Plan.Fit))
+        return;
+    }
+  }
+
+  void tryTables(unsigned Degree) {
+    double Length = std::max(X.Range.hi() - X.Range.lo(), X.Form.step());
+    int Widest = std::min(std::ilogb(Length) - 1, 31 - X.Form.Fraction);
+    if (Shape.Anchor && *Shape.Anchor != 0 && X.Range.contains(*Shape.Anchor))
+      Widest = std::min(Widest, std::ilogb(*Shape.Anchor));
+    for (Segments Where{X.Range, 0, Widest};
+         Where.count() <= Code.maxTableRows() &&
+         Where.WidthExponent + X.Form.Fraction >= 1;
+         --Where.WidthExponent) {
+      double Bytes = static_cast<double>(Where.count()) * (4 + 2 * Degree);
+      double LeastCost = 8 + 4 * Degree + Bytes * Code.cyclesPerByte();
+      if (Best.Error <= Tolerance && LeastCost > Best.Cost)
+        return;
+      Scheme Plan = schemeFor(Where, Degree);
+      std::optional<unsigned> Wide = consider(Plan);
+      if (Wide == 0U || (!Wide && isAtLimit(*Plan.Fit)))
+        return;
+      // Each halving gains Degree + 1 bits at best.
+      double Halvings = std::log2(Code.maxTableRows() /
+                                  static_cast<double>(Where.count() - 1));
+      if (Plan.Fit->Error * std::exp2(-(Halvings + 1) * (Degree + 1)) >
+          std::max(Tolerance, Best.Error))
+        return;
+    }
+  }
+
+  const Curve &Shape;
+  const Real &X;
+  const Recipe &Code;
+  double Tolerance;
+  Scheme Best;
+};
+
+Table tableFor(const Curve &Shape, const Scheme &Plan) {
+  Table Result{std::string(Shape.Name), Plan.Error, {}};
+  for (unsigned Power = 0; Power <= Plan.degree(); ++Power) {
+    Table::Column Column{Power > Plan.WidePowers ? 16U : 32U, {}};
+    for (double Coefficient : Plan.Fit->Coefficients[Power])
+      Column.Values.push_back(static_cast<int32_t>(
+          std::llround(std::ldexp(Coefficient, Plan.Fractions[Power]))));
+    Result.Columns.push_back(std::move(Column));
+  }
+  return Result;
+}
+
+Word horner(const Scheme &Plan, llvm::ArrayRef<Word> Coefficients,
+            Word Variable) {
+  Word Sum = Coefficients.back();
+  for (unsigned Power = Plan.degree(); Power > 0; --Power) {
+    bool IsNarrow = Power > Plan.WidePowers;
+    Word Product = IsNarrow ? Sum * ashr(Variable, 32 - NarrowBits)
+                            : roughHighProduct({Sum}, {Variable});
+    int Fraction = Plan.Fractions[Power] + (IsNarrow ? NarrowBits : 0);
+    Sum = Coefficients[Power - 1] +
+          rescale(Product, Plan.Fractions[Power - 1] - Fraction, 32);
+  }
+  return Sum;
+}
+
+} // namespace
+
+Real follow(const Curve &Shape, const Real &X, double Tolerance) {
+  Recipe &Code = X.recipe();
+  // The distance from any point of the range must fit a word.
+  if (X.Range.hi() - X.Range.lo() >= X.Form.span().hi() &&
+      Shape.Anchor != 0.0 && X.Range.lo() < 0)
+    return follow(Shape, convert(X, Format::fixed(32, X.Form.Fraction - 1)),
+                  Tolerance);
+  if (X.Bits.signedBits() < 16 && !X.Bits.isConstant())
+    return follow(Shape, convert(X, Format::fixed(32, X.Form.Fraction + 16)),
+                  Tolerance);
+  Scheme Plan = Search(Shape, X, Tolerance).run();
+  if (!Plan.Fit)
+    return fixed(X.Bits, 0, Interval::unbounded(), {Infinity, 0});
+
+  int Bits = Plan.Where.WidthExponent + X.Form.Fraction;
+  Word Offset = X.Bits - constant(Code, Plan.Where.Origin, X.Form).Bits;
+  Word Row =
+      Plan.Where.count() == 1
+          ? Offset.like(0)
+          : ashr(ashr(Offset, Bits - 1) + (1 - 2 * Plan.Where.first()), 1);
+  Word Sum = horner(Plan, Code.load(tableFor(Shape, Plan), Row),
+                    rescale(Offset, 32 - Bits, 32));
+  double Moved = X.absoluteError() + (Bits > 32 ? 2 * X.Form.step() : 0);
+  return fixed(Sum, Plan.Fractions[0], Plan.Fit->Values.widenedBy(Plan.Error),
+               {Plan.Error + times(Plan.Fit->Slope, Moved), 0});
+}
+
+} // namespace taffo::recipes

@@ -1,0 +1,162 @@
+// Division, as a product with a 32-bit reciprocal that is rounded up exactly.
+// The product is then never below the true quotient and less than one unit
+// above it, so its floor is exact whenever the quotient is whole: 6 / 3 is 2.
+
+#include "recipes/Curve.h"
+
+#include <bit>
+#include <cmath>
+
+namespace taffo::recipes {
+namespace {
+
+/// 1 / B is Bits * 2^Exponent, with a sign.
+struct Reciprocal {
+  Word Sign;
+  /// Has its top bit set.
+  Word Bits;
+  Word Exponent;
+  /// The relative error, if the divisor was cut to fit a word.
+  double Cut;
+};
+
+/// The ceiling of 2^62 / D, for D above 2^30 and at most 2^31.
+Word invert(Word D) {
+  if (D.isConstant())
+    return D.like(
+        static_cast<int64_t>(((uint64_t{1} << 62) - 1) / D.unsignedLo() + 1));
+  // A 16-bit estimate, off by under 0.65, whose residual therefore fits a word.
+  Real Estimate =
+      follow({"reciprocal", [](double X) { return 1 / X; }},
+             fixed(lshr(D, 1), 29, Interval::between(1, 2)), 0.14 * 0x1p-16);
+  Word Seed =
+      assume(convert(Estimate, Format::fixed(32, 16), Rounding::Nearest).Bits,
+             1 << 15, 1 << 16);
+  // One Newton step falls short by under 1.85, so after adding one it is either
+  // right or one too small.
+  Word Residual = ~(D * Seed);
+  Word Step = D.recipe().hasWideMultiply()
+                  ? highProduct({Residual}, {shl(Seed, 2)})
+                  : ashr(ashr(Residual, 16) * Seed +
+                             lshr((Residual & 0xffff) * Seed, 16),
+                         14);
+  Word Near = shl(Seed, 16) + Step + 1;
+  return assume(Near + lshr(D * Near, 31), INT32_MIN, -1);
+}
+
+Reciprocal reciprocalOf(const Real &B, Format To) {
+  Floating Parts = takeApart(B);
+  Word Size = Parts.Magnitude;
+  Word Exponent = Parts.Exponent;
+  double Cut = 0;
+  if (Size.unsignedHi() > uint64_t{1} << 31) {
+    Floating Short = shorten(Parts);
+    Size = lshr(Short.Magnitude, 1);
+    Exponent = Short.Exponent + 1;
+    Cut = 0x1p-30;
+  } else if (B.Form.isFixed()) {
+    Size = resize(Size, 32);
+    if (!Parts.IsZero.is(0))
+      Size =
+          assume(Size | resizeUnsigned(Parts.IsZero, 32), 1,
+                 std::max<int64_t>(static_cast<int64_t>(Size.unsignedHi()), 1));
+  }
+  // Counting on 2 * Size - 1 takes a power of two to 2^31, not to 2^30.
+  Word Shift = normalize(shl(Size, 1) - 1).Shift;
+  Word Bits = invert(assume(shl(Size, Shift), (1 << 30) + 1, int64_t{1} << 31));
+  Exponent = Shift - 62 - Exponent;
+  if (To.isScaled())
+    Exponent = select(Parts.IsZero, Exponent.like(ScaledBias), Exponent);
+  return {Parts.Sign, Bits, Exponent, Cut};
+}
+
+/// Both operands as they stand, and what is known of their quotient.
+struct Quotient {
+  const Real &A;
+  const Real &B;
+  Interval Range;
+  ErrorBound Error;
+};
+
+/// With bits to spare, rounding to nearest is exact too, and needs no signs.
+std::optional<Real> divideByConstant(const Quotient &Q, Format To) {
+  Recipe &Code = Q.A.recipe();
+  double Inverse = 1 / Q.B.Range.lo();
+  if (!std::isnormal(Inverse))
+    return std::nullopt;
+  Real Factor =
+      constant(Code, Inverse,
+               formatFor(Interval::point(Inverse), To.Bits == 64 ? 64 : 32));
+  Factor.Error = {};
+  Real Plain = Q.A;
+  Plain.Error = {};
+  std::optional<Real> Result;
+  int Spare = formatFor(Q.Range).Fraction - To.Fraction;
+  if (std::has_single_bit(magnitudeOf(Q.B.Bits).unsignedLo())) {
+    Result = multiply(Plain, Factor, To);
+  } else if (To.isFixed() && Q.A.Form.isFixed() && To.Bits == 64) {
+    Result = multiply(Plain, Factor, To, Rounding::Nearest);
+    Result->Error.Relative += 0x1p-52;
+  } else if (To.isFixed() && Q.A.Form.isFixed() && Spare >= 3 &&
+             Q.A.Form.Bits == 32 && Code.hasWideMultiply()) {
+    Result = multiply(Plain, Factor, To, Rounding::Nearest);
+    Result->Error.Relative += 0x1.01p-31;
+  }
+  if (Result)
+    Result->Error = Result->Error + Q.Error;
+  return Result;
+}
+
+/// The dividend moves by an amount that depends on the divisor alone. It ends
+/// at most twice the quotient, so it needs no normalizing.
+Real divideWord(const Quotient &Q, const Reciprocal &Inverse, Format To) {
+  Word Left = Inverse.Exponent + (32 + To.Fraction - Q.A.Form.Fraction);
+  Word Raise = atMost(atLeast(Left, 0), 31);
+  Word Lower = atMost(atLeast(-Left, 0), 31);
+  Q.A.recipe().endStage();
+  Floating A = takeApart(Q.A);
+  Word Size = lshr(highProduct({shl(resize(A.Magnitude, 32), Raise), false},
+                               {Inverse.Bits, false}),
+                   Lower);
+  ErrorBound Rounded{To.step(), Inverse.Cut};
+  return fixed(withSign(Size, A.Sign ^ Inverse.Sign), To.Fraction,
+               widened(Q.Range, Rounded), Q.Error + Rounded);
+}
+
+Real divideFloating(const Quotient &Q, const Reciprocal &Inverse, Format To) {
+  Q.A.recipe().endStage();
+  Floating A = shorten(takeApart(Q.A));
+  Word Size = A.Magnitude.is(INT32_MIN)
+                  ? lshr(Inverse.Bits, 1)
+                  : highProduct({A.Magnitude, false}, {Inverse.Bits, false});
+  ErrorBound Cut{0, 0x1p-30 + Inverse.Cut +
+                        (Q.A.Bits.signedBits() > 32 ? 0x1p-31 : 0)};
+  return assemble({A.IsZero, A.Sign ^ Inverse.Sign,
+                   assume(Size, int64_t{1} << 30, UINT32_MAX),
+                   A.Exponent + Inverse.Exponent + 32},
+                  widened(Q.Range, Cut), Q.Error + Cut, To, Rounding::Down);
+}
+
+} // namespace
+
+Real divide(const Real &A, const Real &B, Format To) {
+  double Least = B.Range.leastMagnitude();
+  auto Over = [&](double Error) { return Error == 0 ? 0 : Error / Least; };
+  Quotient Q{
+      A, B, (A.Range / B.Range).withNaN(false),
+      ErrorBound{Over(A.Error.Absolute),
+                 A.Error.Relative + B.Error.Relative + Over(B.Error.Absolute)}};
+  // A zero here has no sign, so operands of known signs give one.
+  if (A.Range.lo() >= 0 && B.Range.lo() >= 0 && B.Range.hi() > 0)
+    Q.Range = Q.Range.meet(Interval::between(0, Infinity));
+  if (B.Range.isPoint())
+    if (std::optional<Real> Result = divideByConstant(Q, To))
+      return *Result;
+  Reciprocal Inverse = reciprocalOf(B, To);
+  if (To.isFixed() && To.Bits == 32 && A.Form.isFixed() &&
+      A.Bits.signedBits() <= 32 && Q.Range.lo() != To.span().lo())
+    return divideWord(Q, Inverse, To);
+  return divideFloating(Q, Inverse, To);
+}
+
+} // namespace taffo::recipes
