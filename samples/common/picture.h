@@ -23,4 +23,10 @@ static inline int shadeAt(int column, int row, int side, int channel) {
   return shade + (int)(randomBits() % 8);
 }
 
+static inline void paintPicture(real (*pixels)[3], int side) {
+  for (int i = 0; i < side * side; i++)
+    for (int c = 0; c < 3; c++)
+      pixels[i][c] = (real)shadeAt(i % side, i / side, side, c) / 255;
+}
+
 #endif // SAMPLES_COMMON_PICTURE_H
