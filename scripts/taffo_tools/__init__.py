@@ -1,0 +1,1 @@
+"""Building, running and comparing programs, for the benchmarks and the tests."""
