@@ -1,0 +1,23 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+function(_taffo_add_corpus_test Name Folder Board)
+  set(Corpus ${PROJECT_SOURCE_DIR}/test/corpus)
+  add_test(NAME corpus.${Folder}.${Name}
+           COMMAND Python3::Interpreter ${Corpus}/run.py ${Corpus}/${Folder}
+                   --bin ${PROJECT_BINARY_DIR}/bin --board ${Board} ${ARGN})
+endfunction()
+
+foreach(Folder apps traps)
+  _taffo_add_corpus_test(host ${Folder} host)
+  _taffo_add_corpus_test(host-soft ${Folder} host-soft)
+endforeach()
+
+# Simulated cycles are the same on every run, so these floors are not flaky.
+_taffo_add_corpus_test(cv32e40p apps cv32e40p --min-each 0.97 --min-geomean 3)
+_taffo_add_corpus_test(cv32e40p traps cv32e40p)
+
+_taffo_add_corpus_test(default hero hero --min-each 15)
+foreach(Setting fpu=hard maxBits=64 dma=sync dma=off)
+  string(REPLACE = - Name ${Setting})
+  _taffo_add_corpus_test(${Name} hero hero --set ${Setting})
+endforeach()

@@ -1,0 +1,6 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+add_test(NAME random
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_LIST_DIR}/run.py
+                 --bin ${PROJECT_BINARY_DIR}/bin --min-converted 0.5
+                 --keep ${PROJECT_BINARY_DIR}/test/random-failures)
