@@ -13,6 +13,8 @@ endif()
 
 option(TAFFO_BUILD_TESTS "Build Taffo's tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAFFO_WERROR "Treat compiler warnings as errors" OFF)
+set(TAFFO_CROSS_ROOT /usr CACHE PATH
+    "The prefix that holds lib/picolibc and the cross compilers' lib/gcc")
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(nlohmann_json 3.11 REQUIRED)
@@ -28,6 +30,8 @@ target_link_libraries(TaffoLLVM INTERFACE LLVM)
 
 add_subdirectory(boards)
 add_subdirectory(passes)
+add_subdirectory(tools/taffo)
+add_subdirectory(tools/plugin)
 add_subdirectory(runtime)
 add_subdirectory(tools/taffo-run)
 

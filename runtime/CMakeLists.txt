@@ -6,8 +6,7 @@ find_program(TAFFO_RUNTIME_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR}
              NO_DEFAULT_PATH REQUIRED)
 find_program(TAFFO_RUNTIME_AR llvm-ar HINTS ${LLVM_TOOLS_BINARY_DIR}
              NO_DEFAULT_PATH REQUIRED)
-set(TAFFO_PICOLIBC_DIR /usr/lib/picolibc CACHE PATH
-    "Folder with picolibc for each GCC target")
+set(TAFFO_PICOLIBC_DIR ${TAFFO_CROSS_ROOT}/lib/picolibc)
 
 set(Variants host)
 set(TaffoFlags_host -fPIC)

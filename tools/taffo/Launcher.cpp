@@ -1,0 +1,196 @@
+#include "Launcher.h"
+#include "Build.h"
+#include "Link.h"
+#include "Toolchain.h"
+
+#include "clang/Options/Options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+using namespace clang::options;
+
+namespace taffo::driver {
+namespace {
+
+/// Options that only steer GCC's own optimiser or its reports, after "-f" or
+/// "-fno-". Clang names any other option that it doesn't know.
+constexpr StringLiteral GccTuning[] = {"aggressive-loop-",
+                                       "analyzer",
+                                       "callgraph-info",
+                                       "concepts-diagnostics",
+                                       "conserve-stack",
+                                       "cyclomatic-",
+                                       "devirtualize",
+                                       "diagnostics-",
+                                       "dump-",
+                                       "gcse",
+                                       "graphite",
+                                       "if-conversion",
+                                       "ipa-",
+                                       "isolate-",
+                                       "lifetime-dse",
+                                       "loop-",
+                                       "move-loop-",
+                                       "opt-info",
+                                       "partial-inlining",
+                                       "reorder-",
+                                       "sched",
+                                       "split-",
+                                       "strict-volatile-bitfields",
+                                       "toplevel-reorder",
+                                       "tree-",
+                                       "use-linker-plugin",
+                                       "var-tracking",
+                                       "vect-cost-model"};
+
+bool isGccOnly(const ClangArg &Each) {
+  StringRef Name = Each.Spelling.front();
+  if (Each.is({OPT_specs_EQ, OPT_specs, OPT__param}) ||
+      Name == "-mthumb-interwork")
+    return true;
+  return Each.is({OPT_UNKNOWN}) &&
+         (Name.consume_front("-fno-") || Name.consume_front("-f")) &&
+         any_of(GccTuning,
+                [&](StringRef Known) { return Name.starts_with(Known); });
+}
+
+/// The macros by which GCC and Clang disagree on the types of <stdint.h>, which
+/// shows in C++ symbol names and in the layout of int_fast8_t.
+Words integerMacros(StringRef Definitions) {
+  Words Options;
+  for (StringRef Line : split(Definitions, '\n')) {
+    if (!Line.consume_front("#define "))
+      continue;
+    auto [Name, Value] = Line.split(' ');
+    if ((Name.starts_with("__INT") || Name.starts_with("__UINT")) &&
+        (Name.ends_with("_TYPE__") || Name.ends_with("_MAX__") ||
+         Name.ends_with("_WIDTH__")))
+      append(Options, {("-U" + Name).str(), ("-D" + Name + "=" + Value).str()});
+  }
+  return Options;
+}
+
+/// The system folders that `-v` lists, less the compiler's own headers.
+Words includeFolders(StringRef Log) {
+  Words Options = {"-nostdlibinc"};
+  StringRef List = Log.split("<...> search starts here:\n").second;
+  for (StringRef Line : split(List.split("End of search").first, '\n')) {
+    SmallString<128> Folder;
+    if (Line.empty() || sys::fs::real_path(Line.trim(), Folder) ||
+        sys::fs::exists(Folder + "/stdarg.h") ||
+        Folder.ends_with("include-fixed"))
+      continue;
+    // libstdc++ reaches the C headers with #include_next, so it goes first.
+    Options.push_back(
+        ((Folder.str().contains("/c++/") ? "-stdlib++-isystem" : "-idirafter") +
+         Folder)
+            .str());
+  }
+  return Options;
+}
+
+/// Asks the project's cross compiler for its C library and its integer types.
+Expected<Words> adoptHeaders(Session &Run) {
+  Words Argv = {Run.Command.ProjectCompiler};
+  bool IsCxx = false;
+  for (const ClangArg &Each : Run.Command.Clang) {
+    if (Each.is({OPT_m_Group, OPT_specs_EQ, OPT__sysroot_EQ, OPT_target,
+                 OPT_nostdinc, OPT_nostdincxx}))
+      append(Argv, Each.Spelling);
+    IsCxx |= Each.is({OPT_INPUT}) && !StringRef(Each.Value).ends_with(".c");
+  }
+  append(Argv, {"-E", "-dM", "-v", "-x", IsCxx ? "c++" : "c", "/dev/null"});
+  Expected<std::string> Log = Run.capture(Argv);
+  if (!Log)
+    return Log.takeError();
+  Words Options = includeFolders(*Log);
+  append(Options, integerMacros(*Log));
+  return Options;
+}
+
+/// The same command for Clang.
+Expected<Words> translate(Session &Run) {
+  Words Args = Run.Command.Own;
+  append(Args, {"-Wno-unknown-warning-option",
+                "-Wno-ignored-optimization-argument", "-Qunused-arguments"});
+  if (Run.Command.AdoptsToolchain && Run.Profile.Main.isBareMetal()) {
+    Expected<Words> Headers = adoptHeaders(Run);
+    if (!Headers)
+      return Headers;
+    append(Args, *Headers);
+  }
+  bool SkipsPrecompiled = false;
+  for (const ClangArg &Each : Run.Command.Clang) {
+    // CMake also includes the header itself, which serves every core.
+    bool IsPrecompiled = Each.is({OPT_Xclang}) && Each.Value == "-include-pch";
+    if (std::exchange(SkipsPrecompiled, IsPrecompiled) || IsPrecompiled)
+      continue;
+    if (!isGccOnly(Each) && !Each.is({OPT_target}))
+      append(Args, Each.Spelling);
+  }
+  return Args;
+}
+
+/// The arguments of the linker that the compiler command \p Argv would start.
+Expected<Words> findLinkerArgs(Session &Run, Words Argv) {
+  Argv.push_back("-###");
+  Expected<std::string> Log = Run.capture(Argv);
+  if (!Log)
+    return Log.takeError();
+  StringRef Last;
+  for (StringRef Line : split(*Log, '\n'))
+    if (Line.starts_with(" "))
+      Last = Line;
+  BumpPtrAllocator Memory;
+  StringSaver Saver(Memory);
+  SmallVector<const char *> Linker;
+  cl::TokenizeGNUCommandLine(Last, Saver, Linker);
+  if (Linker.empty())
+    return createStringError(Argv[0] + " -### shows no link command");
+  return Words(Linker.begin() + 1, Linker.end());
+}
+
+Error linkWithProjectCompiler(Session &Run) {
+  LinkStep Step;
+  if (Error Problem = Run.scratchFile("o").moveInto(Step.ProgramObject))
+    return Problem;
+  Step.Argv = {Run.Command.ProjectCompiler, Step.ProgramObject};
+  for (const ClangArg &Each : Run.Command.Clang)
+    if (!Each.is({OPT_fopenmp, OPT_fopenmp_EQ, OPT_R_Group}) &&
+        !sys::path::filename(Each.Value).starts_with("libgomp."))
+      append(Step.Argv, Each.Spelling);
+  append(Step.Argv, adoptedLinkOptions(Run));
+  if (Error Problem = findLinkerArgs(Run, Step.Argv).moveInto(Step.LinkerArgs))
+    return Problem;
+  return linkProgram(Run, Step, {});
+}
+
+} // namespace
+
+Error launch(Session &Run) {
+  bool Links = links(Run.Command.Clang);
+  if (Links && Run.Command.AdoptsToolchain)
+    return linkWithProjectCompiler(Run);
+  Expected<Words> Args = translate(Run);
+  if (!Args)
+    return Args.takeError();
+  if (Links || Run.Command.Launcher.empty()) {
+    if (Error Problem = parseCommandLine(*Args).moveInto(Run.Command))
+      return Problem;
+    return build(Run);
+  }
+  // A compiler cache sees the options, but not what a profile's file holds.
+  Words Argv = Run.Command.Launcher;
+  append(Argv,
+         {Run.Prefix + "/bin/taffo",
+          "-D__TAFFO_PROFILE__=" + utostr(xxh3_64bits(Run.Profile.Resolved))});
+  append(Argv, *Args);
+  return Run.run(Argv);
+}
+
+} // namespace taffo::driver

@@ -1,0 +1,210 @@
+#include "Program.h"
+#include "Device.h"
+#include "Diagnostics.h"
+#include "Exports.h"
+#include "Pipeline.h"
+#include "report/Write.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+namespace taffo::driver {
+namespace {
+
+/// Holds the -O of a function's own source file until conversion is over.
+constexpr const char *OptimizationKey = "taffo-optimization";
+
+void recordOptimization(Part &Code) {
+  if (!Code.Code)
+    return;
+  std::string Level = Code.optimization();
+  for (Function &Each : *Code.Code)
+    if (!Each.isDeclaration())
+      Each.addFnAttr(OptimizationKey, Level);
+}
+
+void applyOptimization(Function &Each) {
+  StringRef Level = Each.getFnAttribute(OptimizationKey).getValueAsString();
+  Each.removeFnAttr(OptimizationKey);
+  if (Each.hasOptNone())
+    return;
+  if (Level == "s" || Level == "z")
+    Each.addFnAttr(Attribute::OptimizeForSize);
+  if (Level == "z")
+    Each.addFnAttr(Attribute::MinSize);
+  if (Level == "0" && !Each.hasOptSize() &&
+      !Each.hasFnAttribute(Attribute::AlwaysInline)) {
+    Each.addFnAttr(Attribute::OptimizeNone);
+    Each.addFnAttr(Attribute::NoInline);
+  }
+}
+
+Error applyUserOptions(Part &Code) {
+  for (Function &Each : *Code.Code)
+    applyOptimization(Each);
+  if (Code.Debug == DebugLevel::None)
+    StripDebugInfo(*Code.Code);
+  else if (Code.Debug == DebugLevel::Lines)
+    stripNonLineTableDebugInfo(*Code.Code);
+  std::string Message;
+  raw_string_ostream Out(Message);
+  if (verifyModule(*Code.Code, &Out))
+    return createStringError("internal error: the tuned code is invalid; "
+                             "--no-tune builds it in float\n" +
+                             Message);
+  return Error::success();
+}
+
+Error keepStage(const Session &Run, const Part &Code, StringRef Stage) {
+  const std::string &Folder = Run.Command.TempDir;
+  if (Folder.empty() || !Code.Code)
+    return Error::success();
+  if (std::error_code Failure = sys::fs::create_directories(Folder))
+    return createFileError(Folder, Failure);
+  bool IsDevice =
+      Run.Profile.Accelerator && !Code.Code->getTargetTriple().isOSLinux();
+  std::string Text;
+  raw_string_ostream(Text) << *Code.Code;
+  return writeFile((Folder + "/" +
+                    sys::path::stem(Code.Code->getSourceFileName()) +
+                    (IsDevice ? ".device." : ".") + Stage + ".ll")
+                       .str(),
+                   Text);
+}
+
+Error keepStage(const Session &Run, const Unit &Whole, StringRef Stage) {
+  if (Error Problem = keepStage(Run, Whole.Main, Stage))
+    return Problem;
+  return keepStage(Run, Whole.Device, Stage);
+}
+
+Error writeReports(const CommandLine &Command, const Report &Decisions) {
+  for (const std::string &Path : Command.Reports)
+    if (Error Problem = writeReport(Decisions, Path))
+      return Problem;
+  if (Command.ErrorOutput.empty())
+    return Error::success();
+  std::string Text;
+  raw_string_ostream Out(Text);
+  for (const TargetReport &Target : Decisions.Targets) {
+    Out << "target " << Target.Name << ": ";
+    if (Target.ErrorBound)
+      Out << format("absolute error at most %.3e\n", *Target.ErrorBound);
+    else
+      Out << "no error bound is proven\n";
+  }
+  return writeFile(Command.ErrorOutput, Text);
+}
+
+/// Runs the tuner with a target machine for each processor.
+Expected<Report> runTuner(Session &Run, Unit &Whole) {
+  std::unique_ptr<TargetMachine> Main;
+  std::unique_ptr<TargetMachine> Device;
+  if (Error Problem = createTargetMachine(Whole.Main).moveInto(Main))
+    return Problem;
+  if (Whole.Device.Code)
+    if (Error Problem = createTargetMachine(Whole.Device).moveInto(Device))
+      return Problem;
+  if (Error Problem = keepStage(Run, Whole, "linked"))
+    return Problem;
+  TuneOptions Options;
+  Options.Tune = Run.Command.Tune;
+  return tune({Whole.Main.Code.get(), Main.get()},
+              {Whole.Device.Code.get(), Device.get()}, Run.Profile, Options);
+}
+
+} // namespace
+
+Expected<Unit> compileUnit(Session &Run, const Words &FrontEndArgs) {
+  Unit Result;
+  bool IsIr = FrontEndArgs.end()[-2] == "ir";
+  if (Run.Profile.Accelerator && !IsIr) {
+    if (Error Problem = compileBothSides(Run, FrontEndArgs).moveInto(Result))
+      return Problem;
+  } else if (Error Problem =
+                 runFrontEnd(Run, FrontEndArgs).moveInto(Result.Main)) {
+    return Problem;
+  }
+  if (IsIr) {
+    if (Error Problem =
+            unpackUnit(Run, std::move(Result.Main.Code)).moveInto(Result))
+      return Problem;
+    Result.Main = Part::of(std::move(Result.Main.Code), FrontEndArgs);
+  }
+  recordOptimization(Result.Main);
+  recordOptimization(Result.Device);
+  return Result;
+}
+
+Error tuneUnit(Session &Run, Unit &Whole) {
+  Words Options = Whole.Main.Args;
+  append(Options, Run.Command.Clang.spell());
+  append(Options, Run.Command.WarningOptions);
+  handleDiagnostics(Run.Context, Options);
+  if (Whole.Device.Code)
+    if (Error Problem = prepareDevice(Run, Whole))
+      return Problem;
+  Expected<Report> Decisions = runTuner(Run, Whole);
+  if (!Decisions)
+    return Decisions.takeError();
+  if (Error Problem = keepStage(Run, Whole, "tuned"))
+    return Problem;
+  if (Error Problem = writeReports(Run.Command, *Decisions))
+    return Problem;
+  if (Error Problem = checkDiagnostics(Run.Context))
+    return Problem;
+  if (Whole.Device.Code) {
+    finishDevice(Whole);
+    if (Error Problem = applyUserOptions(Whole.Device))
+      return Problem;
+  }
+  return applyUserOptions(Whole.Main);
+}
+
+Expected<std::string> buildPiece(Session &Run, std::vector<Unit> Units,
+                                 OutputKind Kind) {
+  Expected<Unit> Whole = mergeUnits(Run, std::move(Units));
+  if (!Whole)
+    return Whole.takeError();
+  Exports Visible;
+  Visible.Scope = Run.Command.WholeProgram ? Exports::Named : Exports::All;
+  hideUnexported(*Whole, Visible);
+  if (Error Problem = tuneUnit(Run, *Whole))
+    return Problem;
+  if (Whole->Device.Code)
+    if (Error Problem = embedDeviceObject(Run, *Whole))
+      return Problem;
+  return emitPart(Run, Whole->Main, Kind);
+}
+
+Expected<std::string> emitPart(const Session &Run, Part &Code,
+                               OutputKind Kind) {
+  Expected<std::string> Bytes = runBackEnd(Code, Kind);
+  if (Bytes)
+    if (Error Problem = keepStage(Run, Code, "optimized"))
+      return Problem;
+  return Bytes;
+}
+
+void embedBytes(Module &Code, const Twine &Directives, StringRef Bytes,
+                const Twine &After) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  Out << Directives << "\n.ascii \"";
+  Out.write_escaped(Bytes) << "\"\n" << After << "\n.popsection\n";
+  Code.appendModuleInlineAsm(Text);
+}
+
+void embedProfile(Module &Code, const Board &Profile) {
+  embedBytes(Code, ".pushsection .taffo.board,\"\",%progbits",
+             Profile.Resolved);
+}
+
+} // namespace taffo::driver
