@@ -170,7 +170,8 @@ class Expressions:
         ])
 
     def _stepped(self, value: Value, _depth: int) -> Value:
-        x = scaled_to(value, self.rng.uniform(3, 12))
+        # Shifted, since a value that is exactly zero would always lie on a step.
+        x = add(scaled_to(value, self.rng.uniform(3, 12)), constant(self.rng.uniform(-0.4, -0.1)))
 
         def off_grid(step: float) -> str:
             return f"OFF_GRID({x.code}, {step}, {MARGIN * x.magnitude:.3g})"
