@@ -38,6 +38,8 @@ struct Costs {
   double MultiplyWide = 0;
   double Divide = 0;
   double LeadingZeros = 0;
+  /// A load from a table of a math function, if it is slower than Load.
+  double TableLoad = 0;
   FloatCosts Float;
   FloatCosts Double;
 };
@@ -59,6 +61,8 @@ struct Core {
   bool HasDoubleUnit = false;
   /// The most bytes of code that one loop nest should be unrolled to.
   unsigned LoopCodeBytes = 0;
+  /// The most rows in a table, where memory is short. Found by the tuner.
+  uint64_t TableRows = UINT64_MAX;
   Costs Cycles;
 
   /// Clang's options for the instruction set and the ABI.

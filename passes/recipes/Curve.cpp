@@ -61,7 +61,9 @@ void complete(Scheme &Plan, const Recipe &Code) {
           Cycles.Alu + (IsNarrow ? Cycles.Multiply + Cycles.Alu : WideCycles);
     }
     Plan.Fractions.push_back(Fraction);
-    Plan.Cost += Cycles.Load + Rows * (IsNarrow ? 2 : 4) * Code.cyclesPerByte();
+    // A lone polynomial builds its coefficients from immediates.
+    Plan.Cost += (Rows > 1 ? Code.tableLoadCycles() : 2 * Cycles.Alu) +
+                 Rows * (IsNarrow ? 2 : 4) * Code.cyclesPerByte();
   }
 }
 
@@ -136,7 +138,8 @@ private:
          Where.WidthExponent + X.Form.Fraction >= 1;
          --Where.WidthExponent) {
       double Bytes = static_cast<double>(Where.count()) * (4 + 2 * Degree);
-      double LeastCost = 8 + 4 * Degree + Bytes * Code.cyclesPerByte();
+      double LeastCost = (8 + 4 * Degree) * Code.core().Cycles.Alu +
+                         Bytes * Code.cyclesPerByte();
       if (Best.Error <= Tolerance && LeastCost > Best.Cost)
         return;
       Scheme Plan = schemeFor(Where, Degree);

@@ -98,7 +98,8 @@ double cyclesOfStep(const Recipe &Code, const Step &S, Traits Has) {
     return Cost.LeadingZeros;
   case Op::Load:
     // The first column pays for the row's address.
-    return Cost.Load + (S.Immediate % MaxColumns == 0 ? 4 * Cost.Alu : 0);
+    return Code.tableLoadCycles() +
+           (S.Immediate % MaxColumns == 0 ? 4 * Cost.Alu : 0);
   default:
     return Cost.Alu;
   }
@@ -118,7 +119,7 @@ double Recipe::cyclesFor(llvm::ArrayRef<Word> Results) const {
 
 double Recipe::cyclesPerByte() const {
   // A limit in the profile grants the memory up to it.
-  return TableRows ? 1.0 / 8192 : 1.0 / 128;
+  return Processor.Cycles.Alu / (TableRows ? 8192 : 128);
 }
 
 double Recipe::costOf(llvm::ArrayRef<Word> Results) const {

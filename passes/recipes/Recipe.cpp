@@ -253,7 +253,8 @@ bool Recipe::hasWideMultiply() const {
 }
 
 unsigned Recipe::maxTableRows() const {
-  return std::min(TableRows.value_or(AutomaticTableRows), MostTableRows);
+  return std::min<uint64_t>({TableRows.value_or(AutomaticTableRows),
+                             MostTableRows, Processor.TableRows});
 }
 
 } // namespace taffo::recipes

@@ -154,6 +154,9 @@ public:
   bool hasWideRegisters() const { return Processor.RegisterBits >= 64; }
   bool hasWideMultiply() const;
   unsigned maxTableRows() const;
+  double tableLoadCycles() const {
+    return std::max(Processor.Cycles.Load, Processor.Cycles.TableLoad);
+  }
   const std::deque<Step> &steps() const { return Steps; }
   const Table &tableOf(const Step &Load) const {
     return Tables[Load.Immediate / MaxColumns];

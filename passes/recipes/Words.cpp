@@ -47,7 +47,12 @@ Word highProductByParts(Factor A, Factor B) {
   Word BHigh = upperPart(B.Bits, B.Signed);
   Word ALow = lowerPart(A.Bits);
   Word BLow = lowerPart(B.Bits);
-  Word First = AHigh * BLow + lshr(ALow * BLow, 16);
+  Word Lowest = ALow * BLow;
+  // LLVM knows the usual unsigned form, and would make a library call of it.
+  if ((!A.Signed || A.Bits.lo() >= 0) && (!B.Signed || B.Bits.lo() >= 0) &&
+      !B.Bits.isConstant())
+    Lowest = ALow * B.Bits - shl(ALow * BHigh, 16);
+  Word First = AHigh * BLow + lshr(Lowest, 16);
   if (BHigh.is(0))
     return upperPart(First, A.Signed);
   Word Second = ALow * BHigh + lowerPart(First);
@@ -78,7 +83,7 @@ Normalized normalizeBySearch(Word X, int Least, int Most) {
   Recipe &Code = X.recipe();
   Normalized Result{shl(X, Least), X.like(Least)};
   for (int Span = Most - Least; Span > 0;) {
-    if (Span >= 3 && Span < 8 && Code.maxTableRows() >= 16) {
+    if (Span >= 3 && Span < 8 && Code.core().Cycles.TableLoad == 0) {
       // Two sizes of table serve every caller.
       int Bits = Span == 3 ? 4 : 8;
       if (Code.maxTableRows() >= 1U << Bits) {

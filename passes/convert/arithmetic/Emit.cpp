@@ -313,7 +313,7 @@ SmallVector<Value *, 2> emit(IRBuilderBase &Builder, StringRef Name,
   const Recipe &Code = Results.front().recipe();
   Emitter Out(Builder, Inputs, Results);
   size_t Begin = 0;
-  // Other operations are more useful whole: their stages are not shared.
+  // Inside another operation, a reciprocal has nothing to be shared with.
   if (Name == "divide")
     for (size_t End : Code.stageEnds()) {
       Out.emitStage(Begin, End, "reciprocal");

@@ -1,0 +1,27 @@
+// How much of an accelerator's L1 the program itself can never need.
+
+#ifndef TAFFO_TABLES_L1BUDGET_H
+#define TAFFO_TABLES_L1BUDGET_H
+
+#include "board/Board.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace taffo {
+
+/// Where the linker script puts data that is loaded into L1 with the image.
+inline constexpr const char *L1Section = ".data_l1";
+
+/// Bounds the bytes that hero_l1malloc has handed out at any time. None if a
+/// size has no bound, a block may outlive its function, or an indirect call or
+/// recursion may allocate.
+std::optional<uint64_t> boundL1Heap(llvm::Module &Device, unsigned Cores);
+
+/// L1, less stacks, runtime, static data and that bound.
+uint64_t spareL1Bytes(llvm::Module &Device, const Core &Accelerator);
+
+} // namespace taffo
+
+#endif // TAFFO_TABLES_L1BUDGET_H
