@@ -69,6 +69,7 @@ function(taffo_runtime_library Name)
                 -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
                 -I${PROJECT_SOURCE_DIR}/runtime
                 -I${PROJECT_SOURCE_DIR}/runtime/include
+                -I${PROJECT_SOURCE_DIR}/hero-sysroot
                 -I${PROJECT_SOURCE_DIR}/hero-sysroot/include
                 -MD -MF ${Object}.d -c ${Source} -o ${Object}
         DEPENDS ${Source} DEPFILE ${Object}.d
@@ -87,11 +88,11 @@ endfunction()
 
 # Puts a file under share/taffo, in the build tree and in an installation.
 function(taffo_share_file File Folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/taffo/${Folder})
   configure_file(${File} ${PROJECT_BINARY_DIR}/share/taffo/${Folder}/ COPYONLY)
   install(FILES ${File} DESTINATION share/taffo/${Folder})
 endfunction()
 
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/taffo/include)
 taffo_share_file(include/taffo.h include)
 taffo_share_file(bare-metal/bare-metal.ld "")
 
@@ -100,3 +101,7 @@ taffo_runtime_library(taffo-bare-metal VARIANTS ^rv32
   SOURCES bare-metal/*.cpp bare-metal/*.S freestanding/*.cpp)
 taffo_runtime_library(taffo-bare-metal VARIANTS ^thumb
   SOURCES bare-metal/*.cpp bare-metal/*.S freestanding/Atomics.cpp)
+taffo_runtime_library(taffo-offload VARIANTS "^host|linux"
+  SOURCES offload/*.cpp ${PROJECT_SOURCE_DIR}/hero-sysroot/HeroAtomics.cpp)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/hero-sysroot ${PROJECT_BINARY_DIR}/hero-sysroot)

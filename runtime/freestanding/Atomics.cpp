@@ -1,6 +1,7 @@
 // The library calls behind atomic operations that a core has no instruction
 // for. All of them go through one lock, so they are atomic against each other.
 
+#include "freestanding/SpinLock.h"
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -8,17 +9,10 @@
 namespace {
 
 #ifdef __riscv
-// On HERO this is in L1, which has atomic swaps but no LR/SC.
-[[gnu::section(".bss.l1")]] int Lock;
+taffo::SpinLock Lock;
 
 struct Exclusive {
-  Exclusive() {
-    while (__atomic_exchange_n(&Lock, 1, __ATOMIC_ACQUIRE))
-      continue;
-  }
-  ~Exclusive() {
-    __asm__ volatile("amoswap.w.rl zero, zero, %0" : "+A"(Lock)::"memory");
-  }
+  taffo::ScopedLock Scope{Lock};
 };
 #else
 struct Exclusive {

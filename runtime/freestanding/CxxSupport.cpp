@@ -1,6 +1,7 @@
 // What compiled C++ calls where there is no C++ library, as on RV32. Each is
 // weak, so that a program can bring its own.
 
+#include "freestanding/SpinLock.h"
 #include <stdlib.h>
 
 namespace std {
@@ -60,16 +61,13 @@ extern "C" {
 // HERO's cores may race for a local static.
 struct Guard {
   char Initialised;
-  int Lock;
+  taffo::SpinLock Lock;
 };
 
-[[gnu::weak]] void __cxa_guard_abort(Guard *G) {
-  __atomic_exchange_n(&G->Lock, 0, __ATOMIC_RELEASE);
-}
+[[gnu::weak]] void __cxa_guard_abort(Guard *G) { G->Lock.unlock(); }
 
 [[gnu::weak]] int __cxa_guard_acquire(Guard *G) {
-  while (__atomic_exchange_n(&G->Lock, 1, __ATOMIC_ACQUIRE))
-    continue;
+  G->Lock.lock();
   if (!G->Initialised)
     return 1;
   __cxa_guard_abort(G);

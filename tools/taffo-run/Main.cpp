@@ -1,14 +1,12 @@
 // taffo-run: runs a program on the virtual board that it was built for.
 
+#include "hero/Hero.h"
 #include "machine/Microcontroller.h"
 #include "program/Failure.h"
 #include <getopt.h>
 
 using namespace llvm;
 using namespace taffo::run;
-
-/// As for env and timeout, a status that programs seldom use themselves.
-constexpr int ErrorStatus = 125;
 
 constexpr const char *Help = R"(Usage: taffo-run [OPTION]... PROGRAM [ARG]...
 Runs a program built by taffo on a model of its board.
@@ -30,9 +28,14 @@ static Expected<int> runProgram(const RunOptions &Options) {
   Expected<Program> Image = Program::read(Options.Command.front());
   if (!Image)
     return Image.takeError();
+  if (Image->architecture() != Architecture::Riscv32 &&
+      Image->architecture() != Architecture::Arm)
+    return runHostProgram(*Image, Options);
   Expected<Hardware> Board = Image->hardware();
   if (!Board)
     return Board.takeError();
+  if (Board->IsCluster)
+    return runDeviceProgram(std::move(*Image), Options);
   return runMicrocontroller(*Image, *Board, Options);
 }
 
@@ -41,6 +44,7 @@ static Expected<int> runCommandLine(int Count, char **Words) {
                               {"stats", required_argument, nullptr, 's'},
                               {"profile", no_argument, nullptr, 'p'},
                               {"trace", required_argument, nullptr, 't'},
+                              {"serve", required_argument, nullptr, 'd'},
                               {"help", no_argument, nullptr, 'h'},
                               {"version", no_argument, nullptr, 'v'},
                               {}};
@@ -64,6 +68,8 @@ static Expected<int> runCommandLine(int Count, char **Words) {
     case 't':
       Options.TracePath = optarg;
       break;
+    case 'd': // How a HERO program that was started directly gets its board.
+      return serveParent(optarg);
     case 'h':
       outs() << Help;
       return 0;

@@ -23,6 +23,8 @@ struct Block {
   bool InSoftFloat = false;
   const Symbol *Function = nullptr;
   LineCache::Residence Residence;
+
+  uint32_t lastInstruction() const { return End - Cost.LastInstructionBytes; }
 };
 
 struct Counts {

@@ -63,6 +63,13 @@ Error Emulator::addMemory(const MemoryRange &Range, uint32_t Permissions,
       Range, uc_mem_map_ptr(Engine, Range.Origin, Bytes, Permissions, Pages));
 }
 
+Error Emulator::addAlias(const MemoryRange &Range, uint32_t Original) {
+  return mappingFailure(Range, uc_mem_map_ptr(Engine, Range.Origin,
+                                              alignTo(Range.Bytes, PageBytes),
+                                              UC_PROT_READ | UC_PROT_WRITE,
+                                              memory(Original, Range.Bytes)));
+}
+
 Error Emulator::addRegisters(const MemoryRange &Range, uc_cb_mmio_read_t Read,
                              uc_cb_mmio_write_t Write, void *Data) {
   return mappingFailure(Range, uc_mmio_map(Engine, Range.Origin, Range.Bytes,
@@ -98,6 +105,12 @@ int Emulator::unicornRegister(unsigned Register) const {
 uint32_t Emulator::read(unsigned Register) const {
   uint32_t Value = 0;
   uc_reg_read(Engine, unicornRegister(Register), &Value);
+  return Value;
+}
+
+uint32_t Emulator::read(const Context &From, unsigned Register) const {
+  uint32_t Value = 0;
+  uc_context_reg_read(From.get(), unicornRegister(Register), &Value);
   return Value;
 }
 

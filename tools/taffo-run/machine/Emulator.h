@@ -26,12 +26,15 @@ public:
   /// Adds zeroed memory, or that of SharedFile if one is given.
   llvm::Error addMemory(const MemoryRange &Range, uint32_t Permissions,
                         int SharedFile = -1);
+  /// Shows the memory at Original in Range as well.
+  llvm::Error addAlias(const MemoryRange &Range, uint32_t Original);
   llvm::Error load(const Program &Image);
   /// The bytes at an address, or null unless they are all in one memory.
   char *memory(uint64_t Address, uint64_t Bytes) const;
 
   const Convention &convention() const { return Roles; }
   uint32_t read(unsigned Register) const;
+  uint32_t read(const Context &From, unsigned Register) const;
   void write(unsigned Register, uint32_t Value);
   uint32_t stackPointer() const { return read(Roles.StackPointer); }
   /// Every register that a computation can depend on.

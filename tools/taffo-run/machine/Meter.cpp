@@ -1,6 +1,5 @@
 #include "machine/Meter.h"
-#include "program/Failure.h"
-#include "llvm/Support/JSON.h"
+#include "program/JsonFile.h"
 
 using namespace llvm;
 
@@ -9,6 +8,8 @@ namespace taffo::run {
 void Meter::start(Core &Which) {
   if (std::exchange(Which.IsMeasured, true))
     return;
+  ++MeasuredCores;
+  setL1Use(L1Bytes);
   Which.MeasuredSince = Which.Clock;
   Which.DoneBefore = Which.Done;
   Which.Profiled = Which.wakingCycles();
@@ -19,12 +20,19 @@ void Meter::stop(Core &Which) {
     return;
   if (Profiles)
     chargeCurrentFunction(Which);
+  --MeasuredCores;
   Which.MeasuredCall = {};
   Spans.emplace_back(Which.MeasuredSince, Which.Clock);
   const Counts &Now = Which.Done, &Before = Which.DoneBefore;
   Total.Instructions += Now.Instructions - Before.Instructions;
   Total.SoftFloatCalls += Now.SoftFloatCalls - Before.SoftFloatCalls;
   Total.DmaBytes += Now.DmaBytes - Before.DmaBytes;
+}
+
+void Meter::setL1Use(uint64_t Bytes) {
+  L1Bytes = Bytes;
+  if (MeasuredCores)
+    L1PeakBytes = std::max(L1PeakBytes, Bytes);
 }
 
 void Meter::settle() {
@@ -45,26 +53,14 @@ void Meter::chargeCurrentFunction(Core &Which) {
 
 Error Meter::writeStatistics(const std::string &Path) {
   settle();
-  std::error_code Problem;
-  raw_fd_ostream Out(Path, Problem);
-  if (!Problem) {
-    json::OStream Json(Out, 2);
-    Json.object([&] {
-      Json.attribute("cycles", Cycles);
-      Json.attribute("instructions", Total.Instructions);
-      Json.attribute("softFloatCalls", Total.SoftFloatCalls);
-      Json.attribute("dmaBytes", Total.DmaBytes);
-      Json.attribute("l1PeakBytes", L1PeakBytes);
-      Json.attribute("offloads", Offloads);
-    });
-    Out << '\n';
-    Out.flush();
-    Problem = Out.error();
-    Out.clear_error();
-  }
-  if (Problem)
-    return failure("can't write {0}: {1}", Path, Problem.message());
-  return Error::success();
+  return writeJsonFile(Path, 2, [&](json::OStream &Json) {
+    Json.attribute("cycles", Cycles);
+    Json.attribute("instructions", Total.Instructions);
+    Json.attribute("softFloatCalls", Total.SoftFloatCalls);
+    Json.attribute("dmaBytes", Total.DmaBytes);
+    Json.attribute("l1PeakBytes", L1PeakBytes);
+    Json.attribute("offloads", Offloads);
+  });
 }
 
 void Meter::printProfile(raw_ostream &Out) const {

@@ -24,7 +24,7 @@ public:
   void chargeCurrentFunction(Core &Which);
   void countCall(const Symbol *Function) { ++Profile[Function].Calls; }
 
-  void noteL1Use(uint64_t Bytes) { L1PeakBytes = std::max(L1PeakBytes, Bytes); }
+  void setL1Use(uint64_t Bytes);
   void countOffload() { ++Offloads; }
 
   llvm::Error writeStatistics(const std::string &Path);
@@ -41,7 +41,8 @@ private:
   uint64_t Cycles = 0;
   std::vector<std::pair<uint64_t, uint64_t>> Spans;
   Counts Total;
-  uint64_t L1PeakBytes = 0;
+  unsigned MeasuredCores = 0;
+  uint64_t L1Bytes = 0, L1PeakBytes = 0;
   uint64_t Offloads = 0;
   llvm::DenseMap<const Symbol *, Spent> Profile;
 };

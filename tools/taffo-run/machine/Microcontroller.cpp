@@ -81,7 +81,7 @@ Expected<int> execute(Processor &Cpu, Core &Only, Emulator &Engine,
   SpinDetector Spin;
   for (uint64_t Calls = 0;; Counter.settle()) {
     Stop Why = Cpu.run(Only, Only.Clock + SliceCycles);
-    uint32_t Last = Only.Current->End - Only.Current->Cost.LastInstructionBytes;
+    uint32_t Last = Only.Current->lastInstruction();
     auto Fault = [&](StringRef What) {
       return failure("{0}: {1}", Cpu.describe(Only, Last), What);
     };

@@ -42,23 +42,25 @@ Processor::Processor(Emulator &Engine, const Program &Image, CoreModel Model,
 /// Hooks the few instructions whose effect isn't known from their bytes. A
 /// match in data, or in the middle of an instruction, is never executed.
 void Processor::hookInstructions() {
+  constexpr uint64_t MaxCodeBytes = 64 << 20;
   auto Hook = +[](uc_engine *, uint64_t Address, uint32_t, void *Self) {
     static_cast<Processor *>(Self)->onInstruction(Address);
   };
   for (const Segment &Part : Image.segments()) {
     if (!Part.IsCode)
       continue;
-    // Code is expected in one memory; the segments are sorted by address.
+    // The segments are sorted by address, and code lies in one memory.
     if (BlockAt.empty())
       CodeBegin = Part.LoadAddress;
     uint64_t Bytes = Part.LoadAddress + Part.Contents.size() - CodeBegin;
-    if (!Engine.memory(CodeBegin, Bytes))
+    if (Bytes > MaxCodeBytes)
       continue;
     BlockAt.resize(Bytes / 2);
     for (size_t Offset = 0; Offset < Part.Contents.size(); Offset += 2) {
       StringRef Code = Part.Contents.substr(Offset);
       uint64_t Address = Part.LoadAddress + Offset;
-      if (Timing->isDivision(Code) || Timing->counterRead(Code))
+      if (Timing->isDivision(Code) || Timing->counterRead(Code) ||
+          Timing->reservationBase(Code))
         Engine.hook(UC_HOOK_CODE, Hook, this, Address, Address);
     }
   }
@@ -198,6 +200,8 @@ void Processor::onInstruction(uint32_t Address) {
     if (Read->Register)
       Engine.write(Read->Register, Read->HighWord ? Count >> 32 : Count);
     Engine.jump(Address + 4);
+  } else if (auto Base = Timing->reservationBase(Code); Base && Memories) {
+    Memories->reserve(Address, Engine.read(*Base));
   }
 }
 
@@ -206,7 +210,7 @@ void Processor::onInvalidAccess(uc_mem_type Kind, uint32_t Address) {
   if (Current.Cost.MovesStack && !checkStack())
     return;
   if (Kind == UC_MEM_FETCH_UNMAPPED || Kind == UC_MEM_FETCH_PROT)
-    faultAt(Current.End - Current.Cost.LastInstructionBytes,
+    faultAt(Current.lastInstruction(),
             text("jump to {0:x8}, where there is no code", Address));
   else if (Kind == UC_MEM_WRITE_PROT)
     faultOnAccess(Address,
@@ -253,7 +257,7 @@ Stop Processor::run(Core &Which, uint64_t Until, uint64_t Others) {
     return Stop::Breakpoint;
   if (Last.Cost.Ending == Request::Sleep && Problem == UC_ERR_OK)
     return Stop::Asleep;
-  faultAt(Last.End - Last.Cost.LastInstructionBytes,
+  faultAt(Last.lastInstruction(),
           "illegal instruction, trap or misaligned access");
   return Stop::Fault;
 }

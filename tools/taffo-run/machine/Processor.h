@@ -19,6 +19,8 @@ public:
   /// Called before each load and store that Processor::watch asked for.
   virtual void access(Core &Which, uint32_t Address, unsigned Bytes,
                       std::optional<uint32_t> Stored) = 0;
+  /// Called before each load-reserved.
+  virtual void reserve(uint32_t /*Instruction*/, uint32_t /*Address*/) {}
 };
 
 enum class Stop : uint8_t { Paused, Asleep, Breakpoint, Fault };

@@ -11,6 +11,9 @@ namespace taffo::run {
 /// The exit status after a fault on the board, as a shell reports an abort.
 constexpr int FaultStatus = 134;
 
+/// The status if the program couldn't be run, as for env and timeout.
+constexpr int ErrorStatus = 125;
+
 template <typename... Values>
 std::string text(const char *Format, Values &&...Arguments) {
   return llvm::formatv(Format, std::forward<Values>(Arguments)...).str();

@@ -172,6 +172,8 @@ static bool isCopyOf(StringRef SymbolName, StringRef SourceName) {
 
 std::vector<Symbol> Program::copiesOf(StringRef SourceName) const {
   std::vector<Symbol> Copies;
+  if (SourceName.empty())
+    return Copies;
   for (const Symbol &Function : Functions)
     if (isCopyOf(Function.Name, SourceName))
       Copies.push_back(Function);

@@ -43,8 +43,6 @@ public:
   /// Sorted by address.
   const std::vector<Symbol> &functions() const { return Functions; }
 
-  /// Whether it carries a board profile, and so can't run on this machine.
-  bool isForBoard() const { return Profile.has_value(); }
   llvm::Expected<Hardware> hardware() const;
 
   const Symbol *symbol(llvm::StringRef SymbolName) const;

@@ -31,8 +31,6 @@ struct BlockCost {
   bool Stores = false;
   /// Has an atomic operation or a fence, whose order among cores matters.
   bool Synchronises = false;
-  /// Has a load-reserved.
-  bool Reserves = false;
 };
 
 /// Gives a general register's value by its number.
@@ -60,6 +58,11 @@ public:
                                   RegisterReader Read) const = 0;
 
   virtual std::optional<CounterRead> counterRead(llvm::StringRef) const {
+    return std::nullopt;
+  }
+
+  /// If this is a load-reserved, the register that holds its address.
+  virtual std::optional<unsigned> reservationBase(llvm::StringRef) const {
     return std::nullopt;
   }
 

@@ -272,6 +272,12 @@ public:
                        bits(Word, 27, 27) != 0};
   }
 
+  std::optional<unsigned> reservationBase(StringRef Code) const override {
+    if ((word(Code) & 0xF9F0707F) != 0x1000202F)
+      return std::nullopt;
+    return bits(word(Code), 19, 15);
+  }
+
   unsigned findAccess(StringRef Code, uint32_t Target,
                       RegisterReader Read) const override {
     for (unsigned Offset = 0; Offset < Code.size();) {
@@ -293,7 +299,6 @@ private:
     Cost.MovesStack |= Next.Writes == x(Sp) && !Pops;
     Cost.Stores |= Next.stores();
     Cost.Synchronises |= Next.What == Kind::Atomic || Next.What == Kind::Fence;
-    Cost.Reserves |= Next.What == Kind::Reserve;
     if (Next.What == Kind::Sleep)
       Cost.Ending = Request::Sleep;
     if (Next.What == Kind::Breakpoint)

@@ -1,0 +1,1 @@
+/* glibc's headers ask for this file when pointers have 32 bits. */

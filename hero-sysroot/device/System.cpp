@@ -1,0 +1,54 @@
+// Output, and the end of the program. Device code is compiled with the host's
+// headers, so this also has the glibc names that those expand to.
+
+#include "Peripherals.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+using namespace taffo::hero;
+
+// The streams hold no state, so all cores can share them.
+template <Register Port> static int put(char Letter, FILE *) {
+  peripheral(Port) = static_cast<unsigned char>(Letter);
+  return static_cast<unsigned char>(Letter);
+}
+
+static FILE Out = {0, __SWR, put<Register::Stdout>, nullptr, nullptr};
+static FILE Error = {0, __SWR, put<Register::Stderr>, nullptr, nullptr};
+FILE *const stdout = &Out;
+FILE *const stderr = &Error;
+
+[[noreturn]] static void halt() {
+  for (;;)
+    __asm__ volatile("wfi");
+}
+
+extern "C" {
+
+void _exit(int Status) {
+  peripheral(Register::Exit) = Status;
+  halt();
+}
+
+void exit(int Status) { _exit(Status); }
+
+void abort() {
+  notify(Notice::Abort, 0, __builtin_return_address(0));
+  halt();
+}
+
+// The device is switched off without running destructors.
+int __cxa_atexit(void (*)(void *), void *, void *) { return 0; }
+
+int *__errno_location() { return &errno; }
+
+[[noreturn]] void __assert_fail(const char *Condition, const char *File,
+                                unsigned Line, const char *Function) {
+  fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", File, Line, Function,
+          Condition);
+  notify(Notice::Abort, 0, __builtin_return_address(0));
+  halt();
+}
+}
