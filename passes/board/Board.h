@@ -38,10 +38,10 @@ struct Costs {
   double MultiplyWide = 0;
   double Divide = 0;
   double LeadingZeros = 0;
-  /// A load from a table of a math function, if it is slower than Load.
-  double TableLoad = 0;
   FloatCosts Float;
   FloatCosts Double;
+  /// A load from a table of a math function, if it is slower than Load.
+  double TableLoad = 0;
 };
 
 struct MemoryRegion {
