@@ -40,8 +40,9 @@ std::vector<TableReport> placeTables(Module &Code, const Board &Profile,
         Mark && !Global.use_empty())
       Tables.emplace_back(&Global, *Mark);
   // Small ones first, so that the most get a place.
-  stable_sort(Tables, [](const auto &A, const auto &B) {
-    return bytesOf(*A.first) < bytesOf(*B.first);
+  sort(Tables, [](const auto &A, const auto &B) {
+    return std::pair(bytesOf(*A.first), A.first->getName()) <
+           std::pair(bytesOf(*B.first), B.first->getName());
   });
 
   bool HasL1 = OnAccelerator && Profile.Accelerator && !Tables.empty();
