@@ -5,7 +5,7 @@
 #ifndef HERO_TARGET_H
 #define HERO_TARGET_H
 
-#include <hero_64.h>
+#include "hero_64.h"
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -6,6 +6,10 @@
 #ifndef HERO_64_H
 #define HERO_64_H
 
+/* HERO's examples carry a header of this name, written for its own compiler.
+ * This is that one's guard. */
+#define __HERO_64_H__
+
 #include <stdint.h>
 
 #ifndef __host

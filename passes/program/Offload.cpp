@@ -5,6 +5,7 @@
 #include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -278,11 +279,35 @@ std::unique_ptr<Module> listOffloads(const Module &Host,
   return List;
 }
 
+/// Clang describes a strided `target update` by its dimensions, which overwrite
+/// the address of its first element and aren't enough to find it again. The
+/// last dimension's offset is unused, so the runtime gets the address there.
+static void keepStridedBegins(Module &Host) {
+  for (Function &Each : Host)
+    for (Instruction &Step : instructions(Each)) {
+      auto *Store = dyn_cast<StoreInst>(&Step);
+      auto *Dims =
+          Store ? dyn_cast<AllocaInst>(Store->getValueOperand()) : nullptr;
+      auto *Array =
+          Dims ? dyn_cast<ArrayType>(Dims->getAllocatedType()) : nullptr;
+      auto *Dim =
+          Array ? dyn_cast<StructType>(Array->getElementType()) : nullptr;
+      if (!Dim || !Dim->hasName() ||
+          !Dim->getName().starts_with("struct.descriptor_dim"))
+        continue;
+      IRBuilder<> B(Store);
+      B.CreateStore(
+          B.CreateLoad(B.getPtrTy(), Store->getPointerOperand()),
+          B.CreateConstGEP2_64(Array, Dims, 0, Array->getNumElements() - 1));
+    }
+}
+
 Error pairOffloads(Module &Host, Module &Device, const ParentNames &Parents,
                    StringRef UnitId) {
   std::vector<Entry> Entries = entriesOf(Host);
   removeTables(Host);
   removeTables(Device);
+  keepStridedBegins(Host);
   for (auto [Index, Each] : enumerate(Entries)) {
     if (!Each.isRegion()) {
       pairVariable(Host.getNamedGlobal(Each.variable()),

@@ -25,6 +25,11 @@ SECTIONS {
     *(.got .got.*)
     *(.gcc_except_table .gcc_except_table.* .ARM.extab .ARM.extab.*)
   } > flash
+  .ARM.exidx : {
+    __exidx_start = .;
+    *(.ARM.exidx .ARM.exidx.*)
+    __exidx_end = .;
+  } > flash
   .init_array : ALIGN(4) {
     __preinit_array_start = .;
     KEEP(*(.preinit_array))
@@ -37,11 +42,6 @@ SECTIONS {
     KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
     KEEP(*(.fini_array))
     __fini_array_end = .;
-  } > flash
-  .ARM.exidx : {
-    __exidx_start = .;
-    *(.ARM.exidx .ARM.exidx.*)
-    __exidx_end = .;
   } > flash
 
   /* Only an image: start-up copies it to __tls_base. */

@@ -33,7 +33,9 @@ struct KernelArguments {
 
 /// One dimension of a strided section, outermost first.
 struct Dimension {
-  uint64_t Offset, Count, Stride;
+  /// In the last dimension, taffo puts the section's first element here.
+  char *First;
+  uint64_t Count, Stride;
 };
 
 /// The last dimension is the element, whose Stride is its size.
@@ -41,13 +43,11 @@ void updateStrided(DataEnvironment &Data, MapItem Item,
                    std::span<const Dimension> Dimensions) {
   const Dimension &Outer = Dimensions.front();
   if (Dimensions.size() == 1) {
-    Item.Begin = Item.Base;
     Item.Bytes = Outer.Count * Outer.Stride;
     return Data.update(Item);
   }
-  Item.Base += Outer.Offset * Outer.Stride;
   for (uint64_t Index = 0; Index != Outer.Count;
-       ++Index, Item.Base += Outer.Stride)
+       ++Index, Item.Begin += Outer.Stride)
     updateStrided(Data, Item, Dimensions.subspan(1));
 }
 
@@ -120,7 +120,9 @@ void updateData(Destination, std::span<const MapItem> Items, char **) {
       continue;
     }
     std::span Dimensions(reinterpret_cast<Dimension *>(Item.Begin), Item.Bytes);
-    Item.Base = Item.origin();
+    Item.Begin = Dimensions.back().First;
+    if (!Item.Begin)
+      fail("a strided 'target update' must be compiled by taffo");
     updateStrided(Use.data(), Item, Dimensions);
   }
 }

@@ -61,11 +61,20 @@ DeviceAddress DataEnvironment::translate(const char *Host) {
   return Found ? Found->at(Host) : 0;
 }
 
+/// The mapping for a pointer that lies outside it: the base of a section such
+/// as p[4:3], or the end of an array.
+DataEnvironment::Mapping *DataEnvironment::indexedFrom(const char *Pointer) {
+  auto After = Mappings.upper_bound(Pointer);
+  if (After != Mappings.end() && After->second.Origin &&
+      After->second.Origin <= Pointer)
+    return &After->second;
+  return containing(Pointer - 1);
+}
+
 DeviceAddress DataEnvironment::translateOrigin(const MapItem &Item) {
   Mapping *Found = overlapping(Item);
-  // A pointer to the end of an array belongs to that array.
   if (!Found && Item.Begin && !Item.Bytes)
-    Found = containing(Item.Begin - 1);
+    Found = indexedFrom(Item.Begin);
   return Found ? Found->at(Item.origin()) : 0;
 }
 
@@ -79,6 +88,7 @@ DataEnvironment::Mapping &DataEnvironment::findOrCreate(const MapItem &Item,
                                        allocateLike(Item.Begin, Item.Bytes),
                                    .DeviceBytes = Item.Bytes,
                                    .IsShared = IsShared,
+                                   .Origin = Item.origin(),
                                    .CreatedBy = Construct};
   bool Extends = Item.Begin < Old->Host ||
                  Item.Begin + Item.Bytes > Old->Host + Old->Bytes;

@@ -75,6 +75,8 @@ private:
     uint64_t DeviceBytes = 0;
     bool IsPermanent = false;
     bool IsShared = false;
+    /// What the section was indexed from.
+    char *Origin = nullptr;
     uint64_t References = 0;
     /// A construct counts once, however many of its items lie here.
     uint64_t CreatedBy = 0, CountedBy = 0;
@@ -87,6 +89,7 @@ private:
   };
 
   Mapping *containing(const char *Host);
+  Mapping *indexedFrom(const char *Pointer);
   Mapping *overlapping(const MapItem &Item);
   Mapping &findOrCreate(const MapItem &Item, bool IsShared);
   void attach(const MapItem &Item);

@@ -93,7 +93,8 @@ Words picolibcHeaders(const Core &Processor) {
 Words bareMetalLinkerArgs(const Session &Run) {
   const Core &Processor = Run.Profile.Main;
   const ClangArgs &User = Run.Command.Clang;
-  Words Args = {"--gc-sections", "--target2=rel", "-L" + libraryDir(Processor)};
+  Words Args = {"--gc-sections", "-znorelro", "--target2=rel",
+                "-L" + libraryDir(Processor)};
   bool OwnScript = any_of(User, [](const ClangArg &Each) {
     StringRef Value = Each.Value;
     return Each.is({OPT_T}) ||
@@ -185,9 +186,9 @@ Words compileOptions(const Session &Run) {
       !Run.Command.Clang.has({OPT_nostdinc, OPT_nostdlibinc, OPT__sysroot_EQ}))
     append(Options, picolibcHeaders(Processor));
   if (Run.Profile.Accelerator)
-    append(Options,
-           {"-fopenmp", "-fno-optimize-sibling-calls", "-isystem",
-            share(Run, "hero-sysroot/include"), "-include", "hero_64.h"});
+    append(Options, {"-fopenmp", "-fno-optimize-sibling-calls", "-isystem",
+                     share(Run, "hero-sysroot/include"), "-include",
+                     share(Run, "hero-sysroot/include/hero_64.h")});
   return Options;
 }
 
@@ -223,6 +224,7 @@ Words deviceLinkCommand(const Session &Run, const Words &Objects,
   Words Argv = {
       llvmTool("ld.lld"),
       "--gc-sections",
+      "-znorelro",
       define("__hero_l1_size", Cluster.Memories.at("l1").Bytes),
       define("__hero_l2_size", Cluster.Memories.at("l2").Bytes),
       define("__hero_cores", Cluster.Count),

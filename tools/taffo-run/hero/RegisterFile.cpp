@@ -48,13 +48,15 @@ void RegisterFile::startDma(Core &Which, uint32_t Bytes) {
   }
   memmove(Parts.Engine.memory(Job.Destination.Origin, Bytes),
           Parts.Engine.memory(Job.Source.Origin, Bytes), Bytes);
-  Parts.Dma.submit(Job, Which.Clock);
+  // The clock already includes the runtime's instructions after this store.
+  constexpr unsigned RestOfBlock = 4;
+  Parts.Dma.submit(Job, Which.Clock - RestOfBlock);
   Parts.Timeline.add(Which.Id, "DMA queue full", Which.Clock, Job.AcceptedAt);
   Parts.Timeline.add(
       Trace::DmaTrack,
       Parts.Board.L1.contains(Job.Destination.Origin) ? "DMA in" : "DMA out",
       Job.StartsAt, Job.DoneAt, Bytes);
-  Which.Clock = Job.AcceptedAt;
+  Which.Clock = std::max(Which.Clock, Job.AcceptedAt);
   Which.Done.DmaBytes += Bytes;
   Mine.DmaJob = Job.Id;
 }

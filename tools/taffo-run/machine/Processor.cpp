@@ -141,6 +141,19 @@ inline void Processor::enter(uint32_t Address, uint32_t Bytes) {
   StoringBlocks += Next->Cost.Stores;
 }
 
+bool Processor::leavesMeasuredCall(const Block &Next) const {
+  const CallSite &Call = Running->MeasuredCall;
+  if (Call.StackPointer == UINT32_MAX || (Next.Address != Call.ReturnAddress &&
+                                          !Running->Current->Cost.MovesStack))
+    return false;
+  // An exception or a longjmp lands elsewhere in the caller, or further up.
+  uint32_t Top = Engine.stackPointer();
+  bool InCaller =
+      Next.Address == Call.ReturnAddress ||
+      (Next.Function && Next.Function->contains(Call.ReturnAddress - 1));
+  return Top > Call.StackPointer || (Top == Call.StackPointer && InCaller);
+}
+
 /// Returns false if the block must not run now.
 bool Processor::enterSpecial(Block &Next, unsigned LeavingCycles) {
   Core &Self = *Running;
@@ -155,8 +168,7 @@ bool Processor::enterSpecial(Block &Next, unsigned LeavingCycles) {
   Self.Clock += LeavingCycles;
   if (Previous.Cost.MovesStack && !checkStack())
     return false;
-  if (Next.Address == Self.MeasuredCall.ReturnAddress &&
-      Engine.stackPointer() >= Self.MeasuredCall.StackPointer)
+  if (leavesMeasuredCall(Next))
     Counter.stop(Self);
   if (Next.StartsMeasured && !Self.IsMeasured) {
     Counter.start(Self);
@@ -176,9 +188,6 @@ bool Processor::enterSpecial(Block &Next, unsigned LeavingCycles) {
 bool Processor::checkStack() {
   Core &Self = *Running;
   uint32_t Top = Engine.stackPointer();
-  // An exception or a longjmp has left the measured function.
-  if (Top > Self.MeasuredCall.StackPointer)
-    Counter.stop(Self);
   if (!Self.StackLimit || Top >= *Self.StackLimit)
     return true;
   faultAt(Self.Current->Address,

@@ -62,6 +62,7 @@ private:
   void enter(uint32_t Address, uint32_t Bytes);
   bool enterSpecial(Block &Next, unsigned LeavingCycles);
   Block *translate(uint32_t Address, uint32_t Bytes);
+  bool leavesMeasuredCall(const Block &Next) const;
   bool checkStack();
   void onInstruction(uint32_t Address);
   void onInvalidAccess(uc_mem_type Kind, uint32_t Address);

@@ -119,9 +119,10 @@ Expected<Program> Program::read(const std::string &Path) {
 
 Expected<Hardware> Program::hardware() const {
   if (!Profile)
-    return failure("{0} has no .taffo.board section; link it with "
-                   "'taffo --board NAME'",
-                   Name);
+    return failure(
+        "{0} has no .taffo.board section; link it with "
+        "'taffo --board NAME', and keep that section if you strip it",
+        Name);
   Expected<Hardware> Board = Hardware::fromProfile(*Profile);
   if (!Board)
     return failure("{0}: the profile in .taffo.board is damaged: {1}", Name,
