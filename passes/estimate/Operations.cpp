@@ -89,8 +89,16 @@ Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
   Recipe Code(Processor);
   Real First = inputOf(Code, A);
   Real Second = inputOf(Code, B);
-  return priceOf(recipes::multiply(First, Second, Result.Form.inRegister(),
-                                   Mode, Tolerance));
+  Format To = Result.Form.inRegister();
+  Price Product =
+      priceOf(recipes::multiply(First, Second, To, Mode, Tolerance));
+  // Equal operands may be one value, and a square may be computed another way.
+  if (A.Form == B.Form && A.Range == B.Range)
+    Product.AbsoluteError =
+        std::max(Product.AbsoluteError,
+                 priceOf(recipes::multiply(First, First, To, Mode, Tolerance))
+                     .AbsoluteError);
+  return Product;
 }
 
 Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result) {

@@ -3,15 +3,13 @@
 #ifndef TAFFO_NUMERIC_APPROXIMATION_H
 #define TAFFO_NUMERIC_APPROXIMATION_H
 
-#include "numeric/Interval.h"
+#include "numeric/MathFunction.h"
 
 #include <cstdint>
 #include <memory>
 #include <vector>
 
 namespace taffo {
-
-using RealFunction = double (*)(double);
 
 /// Equal segments around the nodes Origin + I * 2^WidthExponent, as many as
 /// cover Domain.

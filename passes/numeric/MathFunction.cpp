@@ -15,7 +15,7 @@ using std::numbers::pi;
 struct Entry {
   std::string_view Name;
   /// Null for a function of two arguments.
-  double (*Unary)(double) = nullptr;
+  RealFunction Unary = nullptr;
   double DomainLo = -Infinity;
   double DomainHi = Infinity;
   double ImageLo = -Infinity;
@@ -213,6 +213,8 @@ std::string_view nameOf(MathFunction Function) {
 unsigned arityOf(MathFunction Function) {
   return entryOf(Function).Unary ? 1 : 2;
 }
+
+RealFunction unaryOf(MathFunction Function) { return entryOf(Function).Unary; }
 
 double evaluate(MathFunction Function, std::span<const double> Arguments) {
   switch (Function) {

@@ -63,6 +63,9 @@ std::optional<MathFunction> findMathFunction(std::string_view Name);
 std::string_view nameOf(MathFunction Function);
 unsigned arityOf(MathFunction Function);
 
+using RealFunction = double (*)(double);
+/// The host's version of a function of one argument.
+RealFunction unaryOf(MathFunction Function);
 double evaluate(MathFunction Function, std::span<const double> Arguments);
 
 /// All results for arguments in these ranges; NaN among them if an argument

@@ -18,6 +18,8 @@ constexpr int NarrowBits = 17;
 struct Scheme {
   Segments Where{Interval::empty()};
   std::shared_ptr<const Approximation> Fit;
+  /// The largest magnitude of the variable.
+  double Reach = 0.5;
   /// Powers above this one are narrow.
   unsigned WidePowers = 0;
   /// The format of each partial sum.
@@ -48,13 +50,13 @@ void complete(Scheme &Plan, const Recipe &Code) {
                        .Fraction;
     if (Power > 0 && !IsNarrow)
       Fraction = std::min(Fraction, Plan.Fractions.back());
-    // A partial sum's error is scaled by the variable, at most a half, once for
-    // each lower power.
-    double Weight = std::ldexp(1.0, -static_cast<int>(Power));
+    // A partial sum's error is scaled by the variable once for each lower
+    // power.
+    double Weight = std::pow(Plan.Reach, Power);
     Plan.Error += std::ldexp(Weight / 2, -Fraction);
     if (Power > 0) {
       double Floor = std::ldexp(1.0, -Plan.Fractions.back());
-      Plan.Error += 2 * Weight *
+      Plan.Error += Weight / Plan.Reach *
                     (IsNarrow ? std::ldexp(Peaks[Power], -NarrowBits) + Floor
                               : std::ldexp(roughProductError(Code), -Fraction));
       Plan.Cost +=
@@ -123,6 +125,8 @@ private:
     Segments Where{X.Range, Origin, std::ilogb(std::max(Reach, Step)) + 2};
     for (unsigned Degree = 1; Degree <= MaxPolynomialDegree; ++Degree) {
       Scheme Plan = schemeFor(Where, Degree);
+      Plan.Reach =
+          std::ldexp(std::max(Reach, Step), -Where.WidthExponent) + 0x1p-16;
       if (consider(Plan) || isAtLimit(*Plan.Fit))
         return;
     }

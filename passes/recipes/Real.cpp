@@ -3,6 +3,7 @@
 #include "recipes/Real.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace taffo::recipes {
@@ -96,6 +97,15 @@ Real assembleScaled(const Floating &Parts, Interval Range, ErrorBound Error,
 Word placeMagnitude(const Floating &Parts, Format To, Rounding Mode,
                     bool MayFill) {
   Floating X = To.Bits == 32 ? shorten(Parts) : normalize(Parts);
+  // A magnitude of at least 31 bits only ever moves right, normalized or not.
+  if (To.Bits == 32 && Parts.Magnitude.width() == 32 &&
+      Mode == Rounding::Down && !MayFill) {
+    uint64_t Least = Parts.Magnitude.unsignedLo();
+    int Left = std::max(31 - static_cast<int>(std::bit_width(Least)), 0);
+    if (Least > 0 && Parts.Magnitude.unsignedHi() << Left <= UINT32_MAX)
+      X = {Parts.IsZero, Parts.Sign, shl(Parts.Magnitude, Left),
+           Parts.Exponent - Left};
+  }
   Word Top = X.Magnitude;
   Word Right = -To.Fraction - X.Exponent;
   if (Top.width() < To.Bits) {

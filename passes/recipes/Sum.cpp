@@ -18,8 +18,13 @@ bool haveOneSign(Interval A, Interval B) {
 
 /// What the errors of two terms do to their sum.
 ErrorBound inherited(const Real &A, const Real &B, bool MayCancel) {
+  if (MayCancel && A.Range.magnitude() < B.Range.magnitude())
+    return inherited(B, A, true);
+  // The larger term is at most the sum plus the smaller one.
   if (MayCancel)
-    return {A.absoluteError() + B.absoluteError(), 0};
+    return {A.Error.Absolute + B.absoluteError() +
+                times(A.Error.Relative, B.Range.magnitude()),
+            A.Error.Relative};
   return {A.Error.Absolute + B.Error.Absolute,
           std::max(A.Error.Relative, B.Error.Relative)};
 }
