@@ -16,6 +16,8 @@ using recipes::Recipe;
 constexpr double SecondOrder = 1 + 0x1p-10;
 /// How far a call may miss the accuracy wanted.
 constexpr double MissAllowed = 4;
+/// Beyond this, a result has not kept its leading bits.
+constexpr double WorstRelative = 0x1p-16;
 
 Real inputOf(Recipe &Code, Operand X) {
   return recipes::input(Code, X.Form.inRegister(), X.Range);
@@ -132,6 +134,8 @@ std::optional<Price> priceCall(const Core &Processor, const Board &Profile,
   recipes::ErrorBound Error = Value->Error;
   if (Error.Relative <= 0x1p-23 && (To.isScaled() || Wanted.Relative))
     Error.Relative = 0;
+  if (Wanted.Relative && Error.Relative > WorstRelative)
+    return std::nullopt;
   double Rounding = To.isFixed() ? To.step() : 0;
   if (!(Error.over(Value->Range) <= MissAllowed * (Wanted.Absolute + Rounding)))
     return std::nullopt;

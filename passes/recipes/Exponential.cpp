@@ -278,12 +278,11 @@ std::optional<Real> power(const Real &X, const Real &Y, const Goal &Aim) {
                : exponential(Y, std::log2(Base.Range.lo()), Aim, true);
   if (!(Y.Range.magnitude() < 0x1p24))
     return std::nullopt;
-  return generalPower(
-      Base,
-      Y.Form.isFixed()
-          ? Y
-          : convert(Y, formatFor(Y.Range, Y.Range.isPoint() ? 32 : 64)),
-      Aim);
+  return generalPower(Base,
+                      Y.Form.isFixed() || Y.Range.isPoint()
+                          ? Y
+                          : convert(Y, formatFor(Y.Range, 64)),
+                      Aim);
 }
 
 } // namespace taffo::recipes
