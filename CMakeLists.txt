@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(Taffo VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+
+project(Taffo VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Turns annotated floating-point C and C++ into fixed point")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,13 +18,20 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-option(TAFFO_BUILD_TESTS "Build Taffo's tests" ${PROJECT_IS_TOP_LEVEL})
+option(TAFFO_BUILD_TESTS "Build Taffo's tests" ON)
 option(TAFFO_WERROR "Treat compiler warnings as errors" OFF)
 set(TAFFO_CROSS_ROOT /usr CACHE PATH
     "The prefix that holds lib/picolibc and the cross compilers' lib/gcc")
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-find_package(nlohmann_json 3.11 REQUIRED)
+find_package(LLVM 22.1 QUIET CONFIG HINTS /usr/lib/llvm-22)
+if(NOT LLVM_FOUND)
+  message(FATAL_ERROR "Taffo needs LLVM 22.1; install llvm-22-dev, or set "
+                      "LLVM_DIR. Versions seen: ${LLVM_CONSIDERED_VERSIONS}")
+endif()
+find_package(nlohmann_json 3.11 QUIET)
+if(NOT nlohmann_json_FOUND)
+  message(FATAL_ERROR "Taffo needs nlohmann/json; install nlohmann-json3-dev")
+endif()
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${TAFFO_WERROR}>:-Werror>)
 
@@ -34,6 +48,8 @@ add_subdirectory(tools/taffo)
 add_subdirectory(tools/plugin)
 add_subdirectory(runtime)
 add_subdirectory(tools/taffo-run)
+add_subdirectory(tools/taffo-compare)
+add_subdirectory(cmake)
 
 if(TAFFO_BUILD_TESTS)
   enable_testing()

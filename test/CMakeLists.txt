@@ -1,4 +1,8 @@
-find_package(GTest REQUIRED)
+find_package(GTest QUIET)
+if(NOT GTest_FOUND)
+  message(FATAL_ERROR "The tests need GoogleTest; install libgtest-dev, or "
+                      "configure with -DTAFFO_BUILD_TESTS=OFF")
+endif()
 
 # One GoogleTest program from the sources of a folder under unit/.
 function(taffo_add_unit_test Folder)

@@ -1,7 +1,8 @@
 # flake8: noqa: F821
 """Tests call taffo, taffo-run and LLVM's tools (FileCheck, not, clang) by name.
 
-%opt is opt with our plugin loaded. Folders named Inputs hold no tests.
+%opt is opt with our plugin loaded, and %package lets CMake find this build.
+Folders named Inputs hold no tests.
 """
 import os
 import shlex
@@ -28,6 +29,7 @@ config.substitutions += [
     ("%opt", f"opt -load-pass-plugin {plugin}"),
     ("%taffo-run", "taffo-run"),
     ("%taffo", "taffo"),
+    ("%package", f"-DTaffo_DIR={build}/lib/cmake/Taffo"),
     ("%build", build),
     ("%source", os.path.dirname(os.path.dirname(config.test_source_root))),
 ]

@@ -1,0 +1,1 @@
+add_library(plain STATIC plain.c)
