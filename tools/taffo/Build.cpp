@@ -59,7 +59,7 @@ ClangArgs userOptions(const Session &Run) {
            (Run.Profile.Accelerator && Each.is({OPT_offload_targets_EQ}));
   });
   // One core runs the loops as written.
-  if (BareMetal)
+  if (BareMetal && !Run.Command.DeviceOnly)
     Args.remove({OPT_fopenmp, OPT_fopenmp_EQ});
   return Args;
 }

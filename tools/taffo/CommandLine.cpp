@@ -83,6 +83,9 @@ void applyOwnOption(CommandLine &Command, unsigned ID, const std::string &Value,
   case OPT_report:
     Command.Reports.push_back(Value);
     break;
+  case OPT_device_only:
+    Command.DeviceOnly = true;
+    break;
   case OPT_no_tune:
     Command.Tune = false;
     break;

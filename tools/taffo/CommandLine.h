@@ -54,6 +54,7 @@ struct CommandLine {
   Request Wanted = Request::Build;
   std::string BoardName = "host";
   Words Settings;
+  bool DeviceOnly = false;
   bool Tune = true;
   Words Reports;
   bool Lto = false;

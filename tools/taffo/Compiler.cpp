@@ -1,4 +1,5 @@
 #include "Compiler.h"
+#include "AnnotationSyntax.h"
 #include "Diagnostics.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -24,10 +25,13 @@ public:
                  std::unique_ptr<clang::ASTConsumer> Reader)
       : EmitLLVMOnlyAction(&Context), Reader(std::move(Reader)) {}
 
+  std::vector<CarriedAnnotation> Carried;
+
 protected:
   std::unique_ptr<clang::ASTConsumer>
   CreateASTConsumer(clang::CompilerInstance &Clang, StringRef File) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> Consumers;
+    Consumers.push_back(readAnnotationSyntax(Carried));
     if (Reader)
       Consumers.push_back(std::move(Reader));
     Consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(Clang, File));
@@ -96,7 +100,10 @@ Expected<Part> runFrontEnd(Session &Run, const Words &Args,
     return Clang.takeError();
   (*Clang)->getFrontendOpts().DisableFree = false;
   (*Clang)->getCodeGenOpts().DiscardValueNames = false;
-  for (const std::string &File : Run.Profile.Files)
+  // A build system must compile again after a change to the board, or to us.
+  Words Extra = Run.Profile.Files;
+  Extra.push_back(Run.Prefix + "/bin/taffo");
+  for (const std::string &File : Extra)
     (*Clang)->getDependencyOutputOpts().ExtraDeps.emplace_back(
         File, clang::EDK_DepFileEntry);
   FrontEndAction Action(Run.Context, std::move(Reader));
@@ -104,6 +111,7 @@ Expected<Part> runFrontEnd(Session &Run, const Words &Args,
     Result.Code = Action.takeModule();
   if (!Result.Code)
     return alreadyReported();
+  storeCarried(*Result.Code, Action.Carried);
   return Result;
 }
 

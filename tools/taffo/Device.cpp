@@ -236,9 +236,7 @@ Error prepareDevice(const Session &Run, Unit &Whole) {
   return Problems;
 }
 
-void finishDevice(Unit &Whole) {
-  Part &Device = Whole.Device;
-  finishOffloads(*Whole.Main.Code, *Device.Code);
+void fitToCluster(Part &Device) {
   // The virtual board names the source line of a fault.
   Device.Debug = std::max(Device.Debug, DebugLevel::Lines);
   // L1 has no LR/SC. Without these features, atomics call the runtime's lock.

@@ -22,8 +22,8 @@ llvm::Expected<llvm::StringSet<>> findDeviceReferences(const Session &Run,
 /// Before tuning: refuses the OpenMP constructs that the device can't run.
 llvm::Error prepareDevice(const Session &Run, Unit &Whole);
 
-/// After tuning: fits the code to the runtime and to the cluster.
-void finishDevice(Unit &Whole);
+/// After tuning: fits code to the cluster that will run it.
+void fitToCluster(Part &Device);
 
 /// Puts the device's object file into the host's, for a later link.
 llvm::Error embedDeviceObject(const Session &Run, Unit &Whole);

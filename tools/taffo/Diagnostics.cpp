@@ -66,9 +66,9 @@ public:
     DiagnosticPrinterRawOStream Printer(Out);
     Info.print(Printer);
     DiagnosticSeverity Severity = Info.getSeverity();
+    if (Silent && (Severity == DS_Warning || Severity == DS_Note))
+      return true;
     if (Severity == DS_Warning) {
-      if (Silent)
-        return true;
       if (Fatal) {
         Severity = DS_Error;
         Message = StringRef(Message).rtrim().str() + " [-Werror]";

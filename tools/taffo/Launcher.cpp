@@ -173,6 +173,11 @@ Error linkWithProjectCompiler(Session &Run) {
 } // namespace
 
 Error launch(Session &Run) {
+  // The linker's list would name our scratch files, and never be up to date.
+  erase_if(Run.Command.Clang, [](const ClangArg &Each) {
+    return Each.is({OPT_Wl_COMMA, OPT_Xlinker}) &&
+           Each.Value.starts_with("--dependency-file");
+  });
   bool Links = links(Run.Command.Clang);
   if (Links && Run.Command.AdoptsToolchain)
     return linkWithProjectCompiler(Run);

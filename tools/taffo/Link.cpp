@@ -20,8 +20,7 @@ Expected<std::string> buildProgramObject(Session &Run, LinkInputs &Inputs) {
     if (Error Problem = findDeviceReferences(Run, Inputs.DeviceObjects)
                             .moveInto(Inputs.Visible.DeviceNames))
       return Problem;
-  hideUnexported(*Whole, std::move(Inputs.Visible));
-  if (Error Problem = tuneUnit(Run, *Whole))
+  if (Error Problem = tuneUnit(Run, *Whole, std::move(Inputs.Visible)))
     return Problem;
   if (Whole->Device.Code) {
     if (Error Problem = embedDeviceImage(Run, *Whole, Inputs.DeviceObjects))

@@ -86,6 +86,10 @@ public:
     for (const LinkerOption &Option : Options)
       if (Error Problem = readOption(Option))
         return Problem;
+    // GCC's LTO objects don't list what they refer to.
+    if (Objects.Wanted.contains("__gnu_lto_slim") ||
+        Libraries.Wanted.contains("__gnu_lto_slim"))
+      widenScope(Exports::All);
     takeWantedMembers();
     redirectWrapped();
     Result.Visible.Names = std::move(Libraries.Wanted);

@@ -72,6 +72,12 @@ Error serve(CommandLine Command, const std::string &Prefix) {
       loadBoard(boardFolder(Prefix), Command.BoardName, Command.Settings);
   if (!Profile)
     return Profile.takeError();
+  if (Command.DeviceOnly) {
+    if (!Profile->Accelerator)
+      return createStringError(
+          "--device-only needs a board with an accelerator, such as hero");
+    Profile->Main = *std::exchange(Profile->Accelerator, std::nullopt);
+  }
   Session Run(std::move(Command), std::move(*Profile), Prefix);
   return serve(Run);
 }

@@ -21,6 +21,8 @@ defm report : Valued<"report", "FILE",
                      "Write the decisions as .txt, .json or .html", Own>;
 let Group = Own in {
   def no_tune : Flag<["--"], "no-tune">, HelpText<"Build the float baseline">;
+  def device_only : Flag<["--"], "device-only">,
+                    HelpText<"Run main on the board's accelerator">;
   def list_boards : Flag<["--"], "list-boards">,
                     HelpText<"List the shipped boards">;
   def print_board : Flag<["--"], "print-board">,

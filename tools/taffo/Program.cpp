@@ -1,8 +1,9 @@
 #include "Program.h"
+#include "Carried.h"
 #include "Device.h"
 #include "Diagnostics.h"
-#include "Exports.h"
 #include "Pipeline.h"
+#include "program/Offload.h"
 #include "report/Write.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -143,11 +144,16 @@ Expected<Unit> compileUnit(Session &Run, const Words &FrontEndArgs) {
   return Result;
 }
 
-Error tuneUnit(Session &Run, Unit &Whole) {
+Error tuneUnit(Session &Run, Unit &Whole, Exports Visible) {
   Words Options = Whole.Main.Args;
   append(Options, Run.Command.Clang.spell());
   append(Options, Run.Command.WarningOptions);
   handleDiagnostics(Run.Context, Options);
+  SmallVector<Module *> Modules = {Whole.Main.Code.get(),
+                                   Whole.Device.Code.get()};
+  erase(Modules, nullptr);
+  deliverCarried(Modules, Run.Command.Tune && Visible.Scope != Exports::All);
+  hideUnexported(Whole, std::move(Visible));
   if (Whole.Device.Code)
     if (Error Problem = prepareDevice(Run, Whole))
       return Problem;
@@ -160,8 +166,11 @@ Error tuneUnit(Session &Run, Unit &Whole) {
     return Problem;
   if (Error Problem = checkDiagnostics(Run.Context))
     return Problem;
+  if (Run.Command.DeviceOnly)
+    fitToCluster(Whole.Main);
   if (Whole.Device.Code) {
-    finishDevice(Whole);
+    finishOffloads(*Whole.Main.Code, *Whole.Device.Code);
+    fitToCluster(Whole.Device);
     if (Error Problem = applyUserOptions(Whole.Device))
       return Problem;
   }
@@ -175,8 +184,7 @@ Expected<std::string> buildPiece(Session &Run, std::vector<Unit> Units,
     return Whole.takeError();
   Exports Visible;
   Visible.Scope = Run.Command.WholeProgram ? Exports::Named : Exports::All;
-  hideUnexported(*Whole, Visible);
-  if (Error Problem = tuneUnit(Run, *Whole))
+  if (Error Problem = tuneUnit(Run, *Whole, std::move(Visible)))
     return Problem;
   if (Whole->Device.Code)
     if (Error Problem = embedDeviceObject(Run, *Whole))

@@ -4,6 +4,7 @@
 #define TAFFO_TOOLS_TAFFO_PROGRAM_H
 
 #include "Compiler.h"
+#include "Exports.h"
 
 namespace taffo::driver {
 
@@ -11,7 +12,7 @@ namespace taffo::driver {
 llvm::Expected<Unit> compileUnit(Session &Run, const Words &FrontEndArgs);
 
 /// Tunes \p Whole, writes the reports, and applies the user's -O and -g.
-llvm::Error tuneUnit(Session &Run, Unit &Whole);
+llvm::Error tuneUnit(Session &Run, Unit &Whole, Exports Visible);
 
 /// Tunes and emits code that is linked later, so that what it exports keeps
 /// its float interface.

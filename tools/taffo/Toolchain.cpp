@@ -120,6 +120,24 @@ Words bareMetalLinkerArgs(const Session &Run) {
   return Args;
 }
 
+Words clusterLinkerArgs(const Session &Run, const Core &Cluster) {
+  return {"--gc-sections",
+          define("__hero_l1_size", Cluster.Memories.at("l1").Bytes),
+          define("__hero_l2_size", Cluster.Memories.at("l2").Bytes),
+          define("__hero_cores", Cluster.Count),
+          define("__hero_stack_size", Cluster.StackBytes),
+          define("__hero_dma", 1 + static_cast<unsigned>(Run.Profile.Dma)),
+          "-T",
+          share(Run, "hero-sysroot/hero.ld"),
+          "-L" + libraryDir(Cluster),
+          "--start-group",
+          runtimeLibrary(Run, Cluster, "taffo-hero"),
+          runtimeLibrary(Run, Cluster, "taffo"),
+          "-lc",
+          libgcc(Cluster),
+          "--end-group"};
+}
+
 void appendForLinker(Words &Options, const Words &LinkerArgs) {
   for (const std::string &Word : LinkerArgs)
     append(Options, {"-Xlinker", Word});
@@ -185,10 +203,13 @@ Words compileOptions(const Session &Run) {
   if (Processor.isBareMetal() &&
       !Run.Command.Clang.has({OPT_nostdinc, OPT_nostdlibinc, OPT__sysroot_EQ}))
     append(Options, picolibcHeaders(Processor));
-  if (Run.Profile.Accelerator)
-    append(Options, {"-fopenmp", "-fno-optimize-sibling-calls", "-isystem",
-                     share(Run, "hero-sysroot/include"), "-include",
-                     share(Run, "hero-sysroot/include/hero_64.h")});
+  if (Run.Command.DeviceOnly)
+    Options.push_back("-D__PULP__");
+  else if (Run.Profile.Accelerator)
+    Options.push_back("-fno-optimize-sibling-calls");
+  if (Run.Profile.Accelerator || Run.Command.DeviceOnly)
+    append(Options, {"-fopenmp", "-isystem", share(Run, "hero-sysroot/include"),
+                     "-include", share(Run, "hero-sysroot/include/hero_64.h")});
   return Options;
 }
 
@@ -201,7 +222,11 @@ Words linkOptions(const Session &Run) {
     return Options;
   if (Processor.isBareMetal()) {
     Options.push_back("-nostdlib");
-    appendForLinker(Options, bareMetalLinkerArgs(Run));
+    if (Run.Command.DeviceOnly)
+      append(Options, {"-u", "__hero_main"});
+    appendForLinker(Options, Run.Command.DeviceOnly
+                                 ? clusterLinkerArgs(Run, Processor)
+                                 : bareMetalLinkerArgs(Run));
     return Options;
   }
   if (isCrossLinux(Processor))
@@ -220,25 +245,9 @@ Words adoptedLinkOptions(const Session &Run) {
 
 Words deviceLinkCommand(const Session &Run, const Words &Objects,
                         const std::string &Output) {
-  const Core &Cluster = *Run.Profile.Accelerator;
-  Words Argv = {
-      llvmTool("ld.lld"),
-      "--gc-sections",
-      "-znorelro",
-      define("__hero_l1_size", Cluster.Memories.at("l1").Bytes),
-      define("__hero_l2_size", Cluster.Memories.at("l2").Bytes),
-      define("__hero_cores", Cluster.Count),
-      define("__hero_stack_size", Cluster.StackBytes),
-      define("__hero_dma", 1 + static_cast<unsigned>(Run.Profile.Dma)),
-      "-T",
-      share(Run, "hero-sysroot/hero.ld"),
-      "-o",
-      Output};
+  Words Argv = {llvmTool("ld.lld"), "-o", Output};
   append(Argv, Objects);
-  append(Argv, {"-L" + libraryDir(Cluster), "--start-group",
-                runtimeLibrary(Run, Cluster, "taffo-hero"),
-                runtimeLibrary(Run, Cluster, "taffo"), "-lc", libgcc(Cluster),
-                "--end-group"});
+  append(Argv, clusterLinkerArgs(Run, *Run.Profile.Accelerator));
   return Argv;
 }
 
