@@ -8,7 +8,7 @@ foreach(Folder include device-include/gnu)
   endforeach()
 endforeach()
 
-taffo_runtime_library(taffo-hero VARIANTS ^rv32
+taffo_runtime_library(taffo-hero VARIANTS ^rv32 FAST_COPIES
   SOURCES device/*.cpp device/*.S openmp/*.cpp HeroAtomics.cpp
           ${PROJECT_SOURCE_DIR}/runtime/freestanding/*.cpp)
 taffo_runtime_library(taffo-openmp VARIANTS ^aarch64 SOURCES openmp/*.cpp)

@@ -3,6 +3,7 @@
  * section at its address, and clears the rest of both memories. */
 
 ENTRY(_start)
+EXTERN(__hero_stdout __hero_stderr)
 
 MEMORY {
   L1 (rw) : ORIGIN = 0x10000000, LENGTH = __hero_l1_size

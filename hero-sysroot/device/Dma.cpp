@@ -2,6 +2,7 @@
 
 #include "Peripherals.h"
 #include <hero-target.h>
+#include <string.h>
 
 using namespace taffo::hero;
 
@@ -13,24 +14,6 @@ enum class Mode : uint8_t { Async = 1, Sync, Off };
 
 bool modeIs(Mode Which) {
   return linkedValue(__hero_dma) == static_cast<uint32_t>(Which);
-}
-
-template <typename Unit>
-void copyUnits(char *&To, const char *&From, const char *End) {
-  using Raw [[gnu::may_alias]] = Unit;
-  for (; End - From >= static_cast<int>(sizeof(Unit));
-       To += sizeof(Unit), From += sizeof(Unit))
-    *reinterpret_cast<Raw *>(To) = *reinterpret_cast<const Raw *>(From);
-}
-
-// By words, which the core may access at any address. picolibc's memcpy goes
-// by bytes, and would wait for L3 four times as often.
-[[gnu::noinline]] void copyByCore(void *Destination, const void *Source,
-                                  uint32_t Bytes) {
-  auto *To = static_cast<char *>(Destination);
-  const auto *From = static_cast<const char *>(Source), *End = From + Bytes;
-  copyUnits<uint32_t>(To, From, End);
-  copyUnits<uint8_t>(To, From, End);
 }
 
 hero_dma_job_t start(void *To, const void *From, uint32_t Bytes) {
@@ -45,7 +28,7 @@ hero_dma_job_t start(void *To, const void *From, uint32_t Bytes) {
 [[gnu::always_inline]] inline void copy(void *To, const void *From,
                                         uint32_t Bytes) {
   if (modeIs(Mode::Off)) [[unlikely]]
-    copyByCore(To, From, Bytes);
+    memcpy(To, From, Bytes);
   else
     hero_dma_wait(start(To, From, Bytes));
 }

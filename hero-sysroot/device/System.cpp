@@ -15,10 +15,11 @@ template <Register Port> static int put(char Letter, FILE *) {
   return static_cast<unsigned char>(Letter);
 }
 
-static FILE Out = {0, __SWR, put<Register::Stdout>, nullptr, nullptr};
-static FILE Error = {0, __SWR, put<Register::Stderr>, nullptr, nullptr};
-FILE *const stdout = &Out;
-FILE *const stderr = &Error;
+// The host passes these for its own streams, when a target region names them.
+FILE __hero_stdout = {0, __SWR, put<Register::Stdout>, nullptr, nullptr};
+FILE __hero_stderr = {0, __SWR, put<Register::Stderr>, nullptr, nullptr};
+FILE *const stdout = &__hero_stdout;
+FILE *const stderr = &__hero_stderr;
 
 [[noreturn]] static void halt() {
   for (;;)
@@ -26,6 +27,11 @@ FILE *const stderr = &Error;
 }
 
 extern "C" {
+
+int _write(int Descriptor, const void *Text, size_t Bytes) {
+  return static_cast<int>(
+      fwrite(Text, 1, Bytes, Descriptor == STDERR_FILENO ? stderr : stdout));
+}
 
 void _exit(int Status) {
   peripheral(Register::Exit) = Status;

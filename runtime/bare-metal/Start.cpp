@@ -4,25 +4,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 extern "C" {
 #include <picotls.h>
 #include <semihost.h>
 
-extern uint32_t __data_start[], __data_end[], __data_source[];
-extern uint32_t __bss_start[], __bss_end[];
+extern char __data_start[], __data_end[], __data_source[];
+extern char __bss_start[], __bss_end[];
 extern char __tls_base[], __tdata_source[], __tdata_size[];
 void __libc_init_array();
 int programMain(int Count, char **Arguments) __asm__("main");
 }
 
-// By words, since picolibc's memcpy and memset go byte by byte.
 static void prepareMemory() {
-  const uint32_t *From = __data_source;
-  for (uint32_t *To = __data_start; To != __data_end; ++To)
-    *To = *From++;
-  for (uint32_t *To = __bss_start; To != __bss_end; ++To)
-    *To = 0;
+  memcpy(__data_start, __data_source, __data_end - __data_start);
+  memset(__bss_start, 0, __bss_end - __bss_start);
   memcpy(__tls_base, __tdata_source, reinterpret_cast<size_t>(__tdata_size));
   _set_tls(__tls_base);
 }
@@ -44,6 +41,14 @@ static int splitWords(char *Line) {
   }
   *To = '\0';
   return Count;
+}
+
+/// How the report of a failed range check gets out. It refers to this weakly,
+/// so the definition has to be in a file that is always linked.
+extern "C" [[gnu::weak]] int _write(int Descriptor, const void *Text,
+                                    size_t Bytes) {
+  fflush(stdout);
+  return write(Descriptor, Text, Bytes);
 }
 
 extern "C" [[noreturn]] void __taffo_start() {

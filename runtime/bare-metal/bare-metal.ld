@@ -16,6 +16,7 @@ SECTIONS {
   /* A branch costs more when its target is misaligned. Aligning the libraries
    * keeps their speed from depending on what else is linked. */
   .text.libraries : SUBALIGN(4) {
+    *libtaffo-bare-metal.a:mem*(.text .text.*)
     *libgcc.a:*(.text .text.*)
     *libc.a:*(.text .text.*)
   } > flash

@@ -1,6 +1,7 @@
 #include "offload/Session.h"
 #include <atomic>
 #include <cinttypes>
+#include <cstdio>
 #include <cstdlib>
 #include <hero-target.h>
 #include <omp.h>
@@ -36,6 +37,11 @@ struct Accelerator {
          std::span(__start_llvm_offload_entries, __stop_llvm_offload_entries))
       if (auto Storage = Entry.Bytes ? Board.find(Entry.Name) : std::nullopt)
         Data.associate(Entry.Address, Entry.Bytes, *Storage);
+    // A target region captures stdout and stderr like any other pointer.
+    for (auto [Stream, Name] :
+         {std::pair{stdout, "__hero_stdout"}, {stderr, "__hero_stderr"}})
+      if (auto Storage = Board.find(Name))
+        Data.associate(reinterpret_cast<char *>(Stream), 1, *Storage);
   }
 };
 
