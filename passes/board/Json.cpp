@@ -67,7 +67,7 @@ public:
   explicit Validator(const Json &Root) : Root(Root) {}
 
   Error check(Json &Value, const Json &Reference, const std::string &Path) {
-    const Json &Rule = resolve(Reference);
+    Json Rule = resolve(Reference);
     if (Rule.contains("anyOf")) {
       for (const Json &Choice : Rule["anyOf"])
         if (fits(Value, resolve(Choice)))
@@ -83,7 +83,7 @@ public:
   }
 
 private:
-  const Json &resolve(const Json &Rule) const {
+  Json resolve(const Json &Rule) const {
     if (!Rule.contains("$ref"))
       return Rule;
     return Root.at(

@@ -25,8 +25,10 @@ for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
         config.environment[name] = os.environ[name]
 
 plugin = shlex.quote(f"{build}/lib/taffo/TaffoPlugin.so")
+# opt isn't built with the sanitizer that the plugin may be.
+preload = f"env LD_PRELOAD={config.sanitizer} " if config.sanitizer else ""
 config.substitutions += [
-    ("%opt", f"opt -load-pass-plugin {plugin}"),
+    ("%opt", f"{preload}opt -load-pass-plugin {plugin}"),
     ("%taffo-run", "taffo-run"),
     ("%taffo", "taffo"),
     ("%package", f"-DTaffo_DIR={build}/lib/cmake/Taffo"),
@@ -37,5 +39,7 @@ config.substitutions += [
 for program in ("arm-none-eabi-gcc", "ccache", "qemu-aarch64", "qemu-system-arm"):
     if shutil.which(program):
         config.available_features.add(program)
+if os.environ.get("TAFFO_SLOW_TESTS"):
+    config.available_features.add("slow")
 if os.path.isdir(f"{build}/lib/taffo/aarch64-linux-gnu"):
     config.available_features.add("aarch64-host")

@@ -47,7 +47,7 @@ struct Token {
   static Token take(StringRef &Rest) {
     Rest = Rest.ltrim();
     char *End = nullptr;
-    double Number = std::strtod(Rest.data(), &End);
+    double Number = std::strtod(Rest.begin(), &End);
     size_t Length = End - Rest.data();
     Token Result = {Rest.take_front(std::max<size_t>(Length, 1)),
                     Length ? std::optional(Number) : std::nullopt};

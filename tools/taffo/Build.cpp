@@ -104,15 +104,11 @@ public:
       LinkArgv = Plan->Jobs.back().Argv;
     // As in Clang, one bad source doesn't hide the errors of the next.
     Error Problems = Error::success();
-    bool Failed = false;
     for (const Job &Each : Plan->Jobs) {
       if (User.has({OPT__HASH_HASH_HASH}))
         printCommand(Each.Argv);
-      else if (Failed && Each.Kind != Job::Step::Compile)
-        continue;
-      else if (Error Problem = runJob(Each))
-        Problems = joinErrors(std::move(Problems), std::move(Problem)),
-        Failed = true;
+      else if (!Problems || Each.Kind == Job::Step::Compile)
+        Problems = joinErrors(std::move(Problems), runJob(Each));
     }
     if (Problems || Joined.empty())
       return Problems;

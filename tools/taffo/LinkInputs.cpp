@@ -51,14 +51,16 @@ std::vector<LinkerOption> splitLinkerArgs(const Words &Args) {
     StringRef Word = Args[I];
     auto [Name, Value] = Word.ltrim('-').split('=');
     bool Known = is_contained(Irrelevant, Name) || is_contained(Valued, Name);
-    if (!Word.starts_with("-"))
+    if (!Word.starts_with("-")) {
       Options.push_back({"", Word, Word});
-    else if (Known && !Word.contains('=') && I + 1 < Args.size())
-      Options.push_back({Name, Args[I + 1], Args[I + 1]}), ++I;
-    else if (!Known && Word.size() > 2 && StringRef("LlTu").contains(Word[1]))
+    } else if (Known && !Word.contains('=') && I + 1 < Args.size()) {
+      ++I;
+      Options.push_back({Name, Args[I], Args[I]});
+    } else if (!Known && Word.size() > 2 && StringRef("LlTu").contains(Word[1])) {
       Options.push_back({Word.substr(1, 1), Word.substr(2), Word});
-    else
+    } else {
       Options.push_back({Name, Value, Word});
+    }
   }
   return Options;
 }
