@@ -4,6 +4,8 @@
 
 #include "recipes/Curve.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -55,7 +57,8 @@ void complete(Scheme &Plan, const Recipe &Code) {
     double Weight = std::pow(Plan.Reach, Power);
     Plan.Error += std::ldexp(Weight / 2, -Fraction);
     if (Power > 0) {
-      double Floor = std::ldexp(1.0, -Plan.Fractions.back());
+      // Except in the last sum, the table holds a half that centres the floor.
+      double Floor = std::ldexp(Power > 1 ? 0.5 : 1, -Plan.Fractions.back());
       Plan.Error += Weight / Plan.Reach *
                     (IsNarrow ? std::ldexp(Peaks[Power], -NarrowBits) + Floor
                               : std::ldexp(roughProductError(Code), -Fraction));
@@ -170,9 +173,12 @@ Table tableFor(const Curve &Shape, const Scheme &Plan) {
   Table Result{std::string(Shape.Name), Plan.Error, {}};
   for (unsigned Power = 0; Power <= Plan.degree(); ++Power) {
     Table::Column Column{Power > Plan.WidePowers ? 16U : 32U, {}};
+    double Half = Power > 0 && Power >= Plan.WidePowers && Power < Plan.degree()
+                      ? 0.5
+                      : 0;
     for (double Coefficient : Plan.Fit->Coefficients[Power])
       Column.Values.push_back(static_cast<int32_t>(
-          std::llround(std::ldexp(Coefficient, Plan.Fractions[Power]))));
+          std::llround(std::ldexp(Coefficient, Plan.Fractions[Power]) + Half)));
     Result.Columns.push_back(std::move(Column));
   }
   return Result;
@@ -192,33 +198,90 @@ Word horner(const Scheme &Plan, llvm::ArrayRef<Word> Coefficients,
   return Sum;
 }
 
-} // namespace
-
-Real follow(const Curve &Shape, const Real &X, double Tolerance) {
-  Recipe &Code = X.recipe();
+/// \p X in a format that can be cut into segments.
+Real prepared(const Curve &Shape, const Real &X) {
   // The distance from any point of the range must fit a word.
   if (X.Range.hi() - X.Range.lo() >= X.Form.span().hi() &&
       Shape.Anchor != 0.0 && X.Range.lo() < 0)
-    return follow(Shape, convert(X, Format::fixed(32, X.Form.Fraction - 1)),
-                  Tolerance);
-  if (X.Bits.signedBits() < 16 && !X.Bits.isConstant())
-    return follow(Shape, convert(X, Format::fixed(32, X.Form.Fraction + 16)),
-                  Tolerance);
+    return convert(X, Format::fixed(32, X.Form.Fraction - 1));
+  if (X.Bits.signedBits() < 16)
+    return convert(X, Format::fixed(32, X.Form.Fraction + 16));
+  return X;
+}
+
+Word rowOf(const Segments &Where, Word Offset, int Bits) {
+  if (Where.count() == 1)
+    return Offset.like(0);
+  if (Where.count() << Bits > UINT32_MAX)
+    return ashr(ashr(Offset, Bits - 1) + (1 - 2 * Where.first()), 1);
+  return lshr(Offset + (1 - 2 * Where.first()) * (int64_t{1} << (Bits - 1)),
+              Bits);
+}
+
+/// \p FractionFor gives the fraction to round to, if any, for a given error.
+Real evaluate(const Curve &Shape, const Real &Argument, double Tolerance,
+              llvm::function_ref<std::optional<int>(double)> FractionFor) {
+  Real X = prepared(Shape, Argument);
   Scheme Plan = Search(Shape, X, Tolerance).run();
   if (!Plan.Fit)
     return fixed(X.Bits, 0, Interval::unbounded(), {Infinity, 0});
-
   int Bits = Plan.Where.WidthExponent + X.Form.Fraction;
-  Word Offset = X.Bits - constant(Code, Plan.Where.Origin, X.Form).Bits;
-  Word Row =
-      Plan.Where.count() == 1
-          ? Offset.like(0)
-          : ashr(ashr(Offset, Bits - 1) + (1 - 2 * Plan.Where.first()), 1);
-  Word Sum = horner(Plan, Code.load(tableFor(Shape, Plan), Row),
-                    rescale(Offset, 32 - Bits, 32));
   double Moved = X.absoluteError() + (Bits > 32 ? 2 * X.Form.step() : 0);
-  return fixed(Sum, Plan.Fractions[0], Plan.Fit->Values.widenedBy(Plan.Error),
-               {Plan.Error + times(Plan.Fit->Slope, Moved), 0});
+  double Error = Plan.Error + times(Plan.Fit->Slope, Moved);
+
+  int Fraction = Plan.Fractions[0];
+  int Dropped =
+      std::clamp(Fraction - FractionFor(Error).value_or(Fraction), 0, 30);
+  int32_t Half = (1 << Dropped) / 2;
+  Table Data = tableFor(Shape, Plan);
+  for (int32_t &Constant : Data.Columns[0].Values)
+    Constant = static_cast<int32_t>(int64_t{Constant} + Half);
+
+  Word Offset = X.Bits - constant(X.recipe(), Plan.Where.Origin, X.Form).Bits;
+  Word Sum = horner(
+      Plan, X.recipe().load(std::move(Data), rowOf(Plan.Where, Offset, Bits)),
+      rescale(Offset, 32 - Bits, 32));
+  double Rounded = std::ldexp(Half, -Fraction);
+  Interval Range = Plan.Fit->Values.widenedBy(Plan.Error);
+  // With the half, a sum that is not negative may need the sign's bit.
+  if (Range.lo() >= 0 && Dropped > 0)
+    Sum = lshr(Sum, Dropped);
+  else if (Format::fixed(32, Fraction)
+               .span()
+               .contains(Range.widenedBy(Rounded)) ||
+           Dropped == 0)
+    Sum = ashr(Sum, Dropped);
+  else
+    Sum = rescale(Sum - Half, -Dropped, 32, Rounding::Nearest);
+  return fixed(Sum, Fraction - Dropped, Range.widenedBy(Rounded),
+               {Error + Rounded, 0});
+}
+
+} // namespace
+
+Real follow(const Curve &Shape, const Real &X, double Tolerance) {
+  return evaluate(Shape, X, Tolerance, [](double) { return std::nullopt; });
+}
+
+Real followRounded(const Curve &Shape, const Real &X, double Tolerance,
+                   int Fraction) {
+  return evaluate(Shape, X, Tolerance, [&](double) { return Fraction; });
+}
+
+Real followSnapped(const Curve &Shape, const Real &X, double Tolerance) {
+  double Own = beforeSnap(Tolerance);
+  // The slopes of the curves that have an inexact argument are about one.
+  return evaluate(Shape, X, std::max(Own - 1.1 * X.absoluteError(), Own / 4),
+                  snappedFraction);
+}
+
+int snappedFraction(double Error) {
+  return -std::ilogb(std::clamp(Error, 0x1p-1000, 0x1p1000)) - 2;
+}
+
+double beforeSnap(double Tolerance) {
+  return std::ldexp(0.499,
+                    std::ilogb(std::clamp(Tolerance, 0x1p-1000, 0x1p1000)));
 }
 
 } // namespace taffo::recipes

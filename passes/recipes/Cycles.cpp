@@ -1,6 +1,6 @@
 // What a recipe costs on a core.
 
-#include "recipes/Recipe.h"
+#include "recipes/Schedule.h"
 
 #include <algorithm>
 
@@ -15,13 +15,16 @@ struct Traits {
   bool ShiftsOperands;
   /// A selection is a branch around a move.
   bool Branches;
+  /// Few registers, two operands and short immediates.
+  bool IsCramped;
 };
 
 Traits traitsOf(const Recipe &Code) {
   bool IsRiscV = Code.core().Triple.starts_with("riscv");
   bool IsThumb2 =
       !IsRiscV && !Code.hasWideRegisters() && Code.hasWideMultiply();
-  return {IsRiscV, IsThumb2, !IsThumb2 && !Code.hasWideRegisters()};
+  return {IsRiscV, IsThumb2, !IsThumb2 && !Code.hasWideRegisters(),
+          Code.core().Registers <= 8};
 }
 
 double cyclesOfProduct(const Recipe &Code, const Step &S) {
@@ -105,16 +108,51 @@ double cyclesOfStep(const Recipe &Code, const Step &S, Traits Has) {
   }
 }
 
+/// Building the constants of a step. A short recipe's leave the loop around it.
+double cyclesOfConstants(const Recipe &Code, const Step &S, Traits Has,
+                         bool IsLong) {
+  double Cycles = 0;
+  for (unsigned Operand : S.Operands) {
+    const Step &Source = Code.steps()[Operand];
+    if (Source.Does == Op::Constant && Source.Immediate != 0xffff &&
+        (Source.Immediate > 255 || Source.Immediate < -256))
+      Cycles += Has.IsCramped ? Code.core().Cycles.Load
+                : IsLong      ? 1.25 * Code.core().Cycles.Alu
+                              : 0;
+  }
+  return Cycles;
+}
+
 } // namespace
 
 double Recipe::cyclesFor(llvm::ArrayRef<Word> Results) const {
-  std::vector<bool> Used = stepsFor(Results);
+  llvm::SmallVector<unsigned, 2> Indices;
+  for (Word Result : Results)
+    if (Result)
+      Indices.push_back(Result.index());
+  Schedule Plan(*this, Indices);
   Traits Has = traitsOf(*this);
+  bool IsLong =
+      Plan.regions().size() > 1 || Plan.regions()[0].Steps.size() >= LongRecipe;
   double Cycles = 0;
-  for (size_t I = 0; I < Steps.size(); ++I)
-    if (Used[I])
-      Cycles += cyclesOfStep(*this, Steps[I], Has);
-  return Cycles;
+  for (const Schedule::Region &Part : Plan.regions()) {
+    std::optional<unsigned> Open;
+    for (unsigned Index : Part.Steps) {
+      const Step &S = Steps[Index];
+      // A comparison is part of its branch, and an even one is often taken.
+      if (!S.Branch)
+        Cycles += Part.Share * (cyclesOfStep(*this, S, Has) +
+                                cyclesOfConstants(*this, S, Has, IsLong));
+      else if (S.Branch != Open)
+        Cycles += Part.Share * shareOf(static_cast<Odds>(S.Immediate)) * 2 *
+                  Processor.Cycles.Branch;
+      Open = S.Branch;
+    }
+  }
+  // Fitted to the virtual board: moves, spills and wider instructions.
+  return Cycles * (Has.IsCramped                  ? (IsLong ? 1.3 : 1.1)
+                   : IsLong && Has.ShiftsOperands ? 1.15
+                                                  : 1);
 }
 
 double Recipe::cyclesPerByte() const {

@@ -46,11 +46,6 @@ Format formatWithin(Interval Range, double Step);
 Real timesConstant(const Real &X, double Factor, double Tolerance);
 /// \p X with its error as a share of its magnitude, at least \p Least.
 Real withRelativeError(Real X, double Least);
-/// Rounds to a grid just coarser than twice the error, so that a result which
-/// should be a short number is exactly that: (int)sqrt(49) is 7.
-Real snap(const Real &X);
-/// The error before snap that ends within \p Tolerance.
-double beforeSnap(double Tolerance);
 /// A function that is zero at zero, as \p X times its ratio to \p X.
 Real throughRatio(MathFunction Function, const Real &X, const Goal &Aim);
 

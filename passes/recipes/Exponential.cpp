@@ -16,14 +16,36 @@ constexpr double LargestPower = 1100;
 /// Up to here, a whole exponent is done by repeated products.
 constexpr double LargestWholeExponent = 1024;
 
+/// The error allowed in a mantissa, at least \p Least, that 2^Power scales.
+struct Allowance {
+  double Error;
+  /// Whether that is more than the goal's relative error.
+  bool IsAbsolute;
+
+  Allowance(const Goal &Aim, double Least, Word Power) {
+    double ForLargest = std::ldexp(
+        Aim.Absolute,
+        -static_cast<int>(std::clamp<int64_t>(Power.hi(), -2000, 2000)));
+    IsAbsolute = Aim.To.isFixed() && !Aim.KeepsSmall &&
+                 ForLargest > Aim.Relative * Least;
+    Error = IsAbsolute ? std::min(ForLargest, 2 * Aim.Relative)
+                       : Aim.Relative * Least;
+  }
+};
+
 /// \p Mantissa, which is positive, times 2^Power; zero if \p IsZero.
 Real scaleUp(const Real &Mantissa, Word Power, Word IsZero, Interval Range,
-             Format To) {
-  Real M = withRelativeError(Mantissa,
-                             Mantissa.Range.lo() - Mantissa.absoluteError());
-  return assemble({IsZero, Power.like(0), M.Bits, Power - M.Form.Fraction},
-                  widened(Range, {0, std::min(2 * M.Error.Relative, 0.5)}),
-                  M.Error, To, Rounding::Down);
+             Format To, bool IsAbsolute) {
+  ErrorBound Error = withRelativeError(Mantissa, Mantissa.Range.lo() -
+                                                     Mantissa.absoluteError())
+                         .Error;
+  Range = widened(Range, {0, std::min(2 * Error.Relative, 0.5)});
+  if (IsAbsolute)
+    Error = {std::ldexp(Mantissa.absoluteError(), static_cast<int>(Power.hi())),
+             0};
+  return assemble(
+      {IsZero, Power.like(0), Mantissa.Bits, Power - Mantissa.Form.Fraction},
+      Range, Error, To, Rounding::Down);
 }
 
 /// The powers of two that can show in \p To.
@@ -45,14 +67,16 @@ Real powerOfTwo(const Real &Y, const Goal &Aim, bool Snaps) {
   double Cut = Fraction > 32 ? 0x1p-32 : 0;
   Real Small = fixed(rescale(Y.Bits, 32 - Fraction, 32), 32,
                      Rest.widenedBy(Cut), {Y.absoluteError() + Cut, 0});
-  double Tolerance = Aim.Relative * std::sqrt(0.5);
-  Tolerance = Snaps ? beforeSnap(Tolerance) : Tolerance;
+  Allowance Allowed(Aim, std::sqrt(0.5), Power);
+  Curve Shape{"exp2", ::exp2, 0};
   Real Mantissa =
-      follow({"exp2", ::exp2, 0}, Small,
-             std::max(Tolerance - 1.1 * Small.Error.Absolute, Tolerance / 4));
-  return scaleUp(Snaps ? snap(Mantissa) : Mantissa, Power,
-                 Y.recipe().constant(1, 0),
-                 rangeOf(MathFunction::Exp2, {&Y.Range, 1}), Aim.To);
+      Snaps ? followSnapped(Shape, Small, Allowed.Error)
+            : follow(Shape, Small,
+                     std::max(Allowed.Error - 1.1 * Small.Error.Absolute,
+                              Allowed.Error / 4));
+  return scaleUp(Mantissa, Power, Y.recipe().constant(1, 0),
+                 rangeOf(MathFunction::Exp2, {&Y.Range, 1}), Aim.To,
+                 Allowed.IsAbsolute);
 }
 
 /// A positive number as Bits * 2^(Power - 31), with the top bit of Bits set.
@@ -151,13 +175,13 @@ Real generalPower(const Real &X, const Real &Y, const Goal &Aim) {
         select(isZero(X.Bits),
                select(less(0.0, Y), Limit(Visible.lo()),
                       select(less(Y, 0.0), Limit(Visible.hi()), Limit(0))),
-               Exponent);
+               Exponent, Odds::Rare);
   }
   Real Result = powerOfTwo(clamp(Exponent, Visible), Aim, true);
   if (!X.Range.contains(0) || Aim.To.isFixed())
     return Result;
   return select(isZero(X.Bits) & less(0.0, Y), constant(X.recipe(), 0, Aim.To),
-                Result);
+                Result, Odds::Rare);
 }
 
 } // namespace
@@ -200,41 +224,46 @@ Real logarithm(MathFunction Function, const Real &X, const Goal &Aim) {
       (Parts.Error + (X.Error.Absolute > 0
                           ? X.Error.Absolute / X.Range.leastMagnitude()
                           : 0));
-  Result = Snaps ? snap(Result) : Result;
+  if (int Grid = snappedFraction(Result.absoluteError());
+      Snaps && Grid < Sum.Fraction)
+    Result = convert(Result, Format::fixed(Sum.Bits, Grid), Rounding::Nearest);
   if (!Aim.To.isScaled())
     return Result;
   return select(Parts.IsZero, constant(X.recipe(), -Infinity, Aim.To),
-                convert(Result, Aim.To));
+                convert(Result, Aim.To), Odds::Rare);
 }
 
 Real squareRoot(const Real &X, const Goal &Aim, bool Inverted) {
   Binade Parts = binadeOf(X);
   Real Mantissa = fixed(lshr(Parts.Bits, 2 - (Parts.Power & 1)), 29,
-                        Interval::between(1, 4));
+                        Interval::between(1, 4), {0x1p-29, 0});
+  Word Half = ashr(Parts.Power, 1);
+  Word Power = Inverted ? ~Half : Half;
+  Allowance Allowed(Aim, 1, Power);
   Curve Root = Inverted
                    ? Curve{"rsqrt", [](double M) { return 2 / std::sqrt(M); }}
                    : Curve{"sqrt", ::sqrt};
   // Snapped, the root of a number from 1 to 4 cannot leave 1 to 2.
-  Real Result = follow(Root, Mantissa, beforeSnap(Aim.Relative));
-  Result.Error.Absolute += Inverted ? 0x1p-29 : 0x1p-30;
-  Result = assume(snap(Result), Interval::between(1, 2));
+  Real Result = assume(followSnapped(Root, Mantissa, Allowed.Error),
+                       Interval::between(1, 2));
   Result.Error.Relative = Parts.Error / 2;
 
   Interval Range = rangeOf(MathFunction::Sqrt, {&X.Range, 1}).withNaN(false);
-  Word Half = ashr(Parts.Power, 1);
   double Moved = X.Error.Absolute;
   if (!Inverted) {
-    Result = scaleUp(Result, Half, Parts.IsZero, Range, Aim.To);
+    Result =
+        scaleUp(Result, Power, Parts.IsZero, Range, Aim.To, Allowed.IsAbsolute);
     if (Moved > 0)
       Result.Error.Absolute += std::min(std::sqrt(Moved), Moved / Range.lo());
     return Result;
   }
   Result.Error.Relative += Moved > 0 ? Moved / X.Range.lo() : 0;
-  return scaleUp(
-      Result,
-      Aim.To.isScaled() ? select(Parts.IsZero, Half.like(ScaledBias), ~Half)
-                        : ~Half,
-      Parts.IsZero.like(0), (Interval::point(1) / Range).absolute(), Aim.To);
+  return scaleUp(Result,
+                 Aim.To.isScaled()
+                     ? select(Parts.IsZero, Power.like(ScaledBias), Power)
+                     : Power,
+                 Parts.IsZero.like(0), (Interval::point(1) / Range).absolute(),
+                 Aim.To, Allowed.IsAbsolute);
 }
 
 Real cubeRoot(const Real &X, const Goal &Aim) {

@@ -122,10 +122,9 @@ std::optional<Real> byCurve(const Smooth &Entry, const Real &X,
     Result.Error.Relative += Saturates ? 1.01 * Flat : 0;
   } else {
     double Tolerance = Aim.Absolute - (Saturates ? Flat : 0);
-    Result =
-        follow({nameOf(Entry.Function), At, Entry.Anchor}, toWord(Argument),
-               Entry.Snaps ? beforeSnap(Tolerance) : Tolerance);
-    Result = Entry.Snaps ? snap(Result) : Result;
+    Result = (Entry.Snaps ? followSnapped
+                          : follow)({nameOf(Entry.Function), At, Entry.Anchor},
+                                    toWord(Argument), Tolerance);
     Result.Error.Absolute += Saturates ? Flat : 0;
   }
   if (!Folds || Entry.Mirror == Symmetry::Even)
@@ -247,25 +246,6 @@ Real withRelativeError(Real X, double Least) {
     X.Error = {0, Least > 0 ? X.Error.Relative + X.Error.Absolute / Least
                             : Infinity};
   return X;
-}
-
-double beforeSnap(double Tolerance) {
-  return std::ldexp(0.499, std::ilogb(std::max(Tolerance, 0x1p-1000)));
-}
-
-Real snap(const Real &X) {
-  double Error = X.absoluteError();
-  if (!(Error > 0 && Error < X.Range.magnitude()))
-    return X;
-  int Bits = std::ilogb(Error) + 2 + X.Form.Fraction;
-  if (Bits < 1)
-    return X;
-  int64_t Half = int64_t{1} << std::min(Bits - 1, 61);
-  if (X.Bits.hi() > llvm::maxIntN(X.Form.Bits) - Half)
-    return snap(convert(X, Format::fixed(X.Form.Bits, X.Form.Fraction - 1)));
-  double Moved = std::ldexp(static_cast<double>(Half), -X.Form.Fraction);
-  return fixed((X.Bits + Half) & -(2 * Half), X.Form.Fraction,
-               X.Range.widenedBy(Moved), {Error + Moved, 0});
 }
 
 Real throughRatio(MathFunction Function, const Real &X, const Goal &Aim) {

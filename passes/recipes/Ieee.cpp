@@ -68,17 +68,19 @@ Real fromIeee(Word X, Interval Range, Format To) {
   // Read as a normal number, zero is too small to show.
   Floating Parts{X.recipe().constant(1, 0), Sign,
                  Shifted | llvm::minIntN(Type.Width), Field - Offset};
-  if (showsSubnormals(Type, Loose, To)) {
-    Word IsSubnormal = isZero(Field);
-    Parts.IsZero = isZero(shl(X, 1));
-    Parts.Magnitude = select(IsSubnormal, Shifted, Parts.Magnitude);
-    Parts.Exponent = atLeast(Field, 1) - Offset;
-  }
-  if (To.isScaled() && Type.FractionBits < ScaledBits) {
-    Parts.Magnitude = lshr(Parts.Magnitude, Type.exponentBits());
-    Parts.Exponent = Parts.Exponent + Type.exponentBits();
-  }
-  return assemble(Parts, Range, {}, To, Rounding::Nearest);
+  auto Finish = [&](Floating Number) {
+    // This shows that a float fits a mantissa exactly.
+    if (To.isScaled() && Type.FractionBits < ScaledBits) {
+      Number.Magnitude = lshr(Number.Magnitude, Type.exponentBits());
+      Number.Exponent = Number.Exponent + Type.exponentBits();
+    }
+    return assemble(Number, Range, {}, To, Rounding::Nearest);
+  };
+  if (!showsSubnormals(Type, Loose, To))
+    return Finish(Parts);
+  Real Subnormal =
+      Finish({isZero(Shifted), Sign, Shifted, Field.like(1 - Offset)});
+  return select(isZero(Field), Subnormal, Finish(Parts), Odds::Rare);
 }
 
 Word toIeee(const Real &X, unsigned Width) {
@@ -92,12 +94,13 @@ Word toIeee(const Real &X, unsigned Width) {
   if (IsExact)
     Top = joinHalves(Top, Top.like(0));
 
-  Word Vanishes = Parts.IsZero;
+  Recipe &Code = X.recipe();
   if (Field.lo() < 0 && X.Range.leastMagnitude() < 2 * Type.leastNormal()) {
-    Word Right = atLeast(-Field, 0);
-    Vanishes = Vanishes | less(Right.like(Type.Width - 1), Right);
-    Top = lshr(Top, Right);
-    Field = atLeast(Field, 0);
+    Word Subnormal = lshr(Top, atMost(-Field, Type.Width - 1));
+    auto Words = Code.branch(isNegative(Field), Odds::Rare,
+                             {Subnormal, Field.like(0)}, {Top, Field});
+    Top = Words[0];
+    Field = Words[1];
     IsExact = false;
   }
   Word Significand = IsExact ? lshr(Top, Type.exponentBits())
@@ -105,10 +108,10 @@ Word toIeee(const Real &X, unsigned Width) {
   Word Bits =
       shl(resizeUnsigned(Field, Width), Type.FractionBits) + Significand;
   if (X.Range.magnitude() >= Type.largest())
-    Bits = select(less(Field.like(2 * Type.Bias - 1), Field),
-                  Bits.like(Type.infinity()), Bits);
+    Bits = Code.branch(less(Field.like(2 * Type.Bias - 1), Field), Odds::Rare,
+                       Bits.like(Type.infinity()), Bits)[0];
   Bits = Bits | shl(resize(Parts.Sign, Width), Type.Width - 1);
-  return select(Vanishes, Bits.like(0), Bits);
+  return select(Parts.IsZero, Bits.like(0), Bits);
 }
 
 Word ieeeIsWithin(Word X, Interval Bounds) {

@@ -308,6 +308,21 @@ Real multiplyMixed(const Factors &F, Format To, Rounding Mode) {
   return fixed(Bits, To.Fraction, widened(F.Range, Rounded), F.Error + Rounded);
 }
 
+/// With a signed high word, two mantissas need not be taken apart.
+Real multiplyScaled(const Factors &F) {
+  int Spare = 31 - ScaledBits;
+  Word High = highProduct({shl(F.A.Bits, Spare)}, {shl(F.B.Bits, Spare)});
+  if (F.Range.lo() >= 0)
+    High = assume(High, 0, INT32_MAX);
+  Word Carry = assume(lshr(magnitudeOf(High), ScaledBits), 0, 1);
+  ErrorBound Rounded = roundingTo(Format::scaled(), Rounding::Down);
+  return packScaled(F.Range.contains(0) ? isZero(High) : isZero(Carry).like(0),
+                    ashr(High, Carry),
+                    F.A.Exponent + F.B.Exponent + Carry +
+                        (32 - 2 * Spare - ScaledBias),
+                    widened(F.Range, Rounded), F.Error + Rounded);
+}
+
 Real multiplyFloating(const Factors &F, Format To, Rounding Mode) {
   Floating A = shorten(takeApart(F.A));
   Floating B = shorten(takeApart(F.B));
@@ -363,6 +378,9 @@ Real multiply(const Real &A, const Real &B, Format To, Rounding Mode,
   if (F.A.Form.isScaled() && F.B.Form.isFixed() && F.B.Form.Bits == 32 &&
       To.isFixed() && To.Bits == 32 && F.Range.lo() > To.span().lo())
     return multiplyMixed(F, To, Mode);
+  if (F.A.Form.isScaled() && F.B.Form.isScaled() && To.isScaled() &&
+      Mode == Rounding::Down && A.recipe().hasWideMultiply())
+    return multiplyScaled(F);
   return multiplyFloating(F, To, Mode);
 }
 

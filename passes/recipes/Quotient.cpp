@@ -27,11 +27,9 @@ Word invert(Word D) {
         static_cast<int64_t>(((uint64_t{1} << 62) - 1) / D.unsignedLo() + 1));
   // A 16-bit estimate, off by under 0.65, whose residual therefore fits a word.
   Real Estimate =
-      follow({"reciprocal", [](double X) { return 1 / X; }},
-             fixed(lshr(D, 1), 29, Interval::between(1, 2)), 0.14 * 0x1p-16);
-  Word Seed =
-      assume(convert(Estimate, Format::fixed(32, 16), Rounding::Nearest).Bits,
-             1 << 15, 1 << 16);
+      followRounded({"reciprocal", [](double X) { return 1 / (1 + X); }},
+                    fixed((D - 1) & ((1 << 30) - 1), 30), 0.14 * 0x1p-16, 16);
+  Word Seed = assume(Estimate.Bits, 1 << 15, 1 << 16);
   // One Newton step falls short by under 1.85, so after adding one it is either
   // right or one too small.
   Word Residual = ~(D * Seed);
@@ -111,8 +109,10 @@ std::optional<Real> divideByConstant(const Quotient &Q, Format To) {
 /// at most twice the quotient, so it needs no normalizing.
 Real divideWord(const Quotient &Q, const Reciprocal &Inverse, Format To) {
   Word Left = Inverse.Exponent + (32 + To.Fraction - Q.A.Form.Fraction);
-  Word Raise = atMost(atLeast(Left, 0), 31);
-  Word Lower = atMost(atLeast(-Left, 0), 31);
+  Word Raise = atLeast(Left, 0);
+  Word Lower = atMost(
+      Left.lo() >= 0 ? Left.like(0) : assume(Raise - Left, 0, -Left.lo()), 31);
+  Raise = atMost(Raise, 31);
   Q.A.recipe().endStage();
   Floating A = takeApart(Q.A);
   Word Size = lshr(highProduct({shl(resize(A.Magnitude, 32), Raise), false},

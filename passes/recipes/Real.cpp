@@ -82,14 +82,8 @@ Real assembleScaled(const Floating &Parts, Interval Range, ErrorBound Error,
     Mantissa = lshr(Mantissa, Carry);
     Exponent = Exponent + Carry;
   }
-  Word Vanishes = X.IsZero;
-  if (Range.contains(0))
-    Vanishes = Vanishes | less(Exponent, Exponent.like(1));
-  if (!Range.isFinite())
-    Exponent = atMost(Exponent, MaxScaledExponent);
-  Word Zero = Mantissa.like(0);
-  return scaled(select(Vanishes, Zero, withSign(Mantissa, X.Sign)),
-                select(Vanishes, Zero, Exponent), Range, Error);
+  return packScaled(X.IsZero, withSign(Mantissa, X.Sign), Exponent, Range,
+                    Error);
 }
 
 /// The magnitude of \p Parts in \p To; only if \p MayFill can it need every bit
@@ -162,7 +156,8 @@ Real limit(const Real &X, double Bound, Op Does) {
       X.recipe(),
       std::ldexp(IsFloor ? std::ceil(Steps) : std::floor(Steps), -Fraction),
       X.Form);
-  Real Result = select(IsFloor ? less(X, End) : less(End, X), End, X);
+  Real Result =
+      select(IsFloor ? less(X, End) : less(End, X), End, X, Odds::Rare);
   if (X.Form.isFixed())
     Result.Bits = binary(Does, X.Bits, End.Bits);
   Result.Error = X.Error;
@@ -215,12 +210,12 @@ Real assume(const Real &X, Interval Range) {
                            : fixed(X.Bits, X.Form.Fraction, Range, X.Error);
 }
 
-Real select(Word Test, const Real &Then, const Real &Else) {
+Real select(Word Test, const Real &Then, const Real &Else, Odds Holds) {
   if (Test.isConstant())
     return Test.is(0) ? Else : Then;
-  return {Then.Form, select(Test, Then.Bits, Else.Bits),
-          Then.Exponent ? select(Test, Then.Exponent, Else.Exponent) : Word(),
-          Then.Range.join(Else.Range),
+  auto Words = Test.recipe().branch(Test, Holds, {Then.Bits, Then.Exponent},
+                                    {Else.Bits, Else.Exponent});
+  return {Then.Form, Words[0], Words[1], Then.Range.join(Else.Range),
           ErrorBound{std::max(Then.Error.Absolute, Else.Error.Absolute),
                      std::max(Then.Error.Relative, Else.Error.Relative)}};
 }
@@ -274,6 +269,25 @@ Floating shorten(const Floating &X) {
     Result.Exponent = Result.Exponent + 32;
   }
   return Result;
+}
+
+Real packScaled(Word IsZero, Word Mantissa, Word Exponent, Interval Range,
+                ErrorBound Error) {
+  Recipe &Code = Mantissa.recipe();
+  Word Zero = Mantissa.like(0);
+  Word IsTiny =
+      Range.contains(0) ? less(Exponent, Zero.like(1)) : IsZero.like(0);
+  llvm::SmallVector<Word, 2> Words =
+      Code.branch(IsTiny, Odds::Rare, {Zero, Zero}, {Mantissa, Exponent});
+  if (!Range.isFinite() && Exponent.hi() > MaxScaledExponent) {
+    // One test finds both ends.
+    Word IsOutside = below(Zero.like(MaxScaledExponent - 1), Exponent - 1);
+    Words = Code.branch(IsOutside, Odds::Rare,
+                        {Words[0], atMost(Words[1], MaxScaledExponent)},
+                        {Mantissa, Exponent});
+  }
+  Words = Code.branch(IsZero, Odds::Rare, {Zero, Zero}, Words);
+  return scaled(Words[0], Words[1], Range, Error);
 }
 
 Real assemble(const Floating &X, Interval Range, ErrorBound Error, Format To,

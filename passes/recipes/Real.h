@@ -72,7 +72,8 @@ Real fixed(Word Bits, int Fraction, Interval Range = Interval::unbounded(),
 /// \p X, known to lie in \p Range wherever the result matters.
 Real assume(const Real &X, Interval Range);
 /// Both must have the same format.
-Real select(Word Test, const Real &Then, const Real &Else);
+Real select(Word Test, const Real &Then, const Real &Else,
+            Odds Holds = Odds::Even);
 /// The finest fixed format for \p Range, with a little room for rounding.
 Format formatFor(Interval Range, unsigned Bits = 32);
 /// \p Exact, widened by an error that never changes a sign.
@@ -88,6 +89,10 @@ Floating shorten(const Floating &X);
 /// \p X, which lies in \p Range and has \p Error, rounded to \p To.
 Real assemble(const Floating &X, Interval Range, ErrorBound Error, Format To,
               Rounding Mode);
+
+/// A Scaled number from a normal mantissa and a biased exponent of any size.
+Real packScaled(Word IsZero, Word Mantissa, Word Exponent, Interval Range,
+                ErrorBound Error);
 
 Real convert(const Real &X, Format To, Rounding Mode = Rounding::Down);
 /// Toward zero, in 32 or 64 bits.

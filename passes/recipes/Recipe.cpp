@@ -165,7 +165,8 @@ Word Recipe::append(Step New) {
     const Step &Old = Steps[I];
     if (Old.Does == New.Does && Old.Immediate == New.Immediate &&
         Old.Width == New.Width && Old.Operands == New.Operands &&
-        Old.Expected == New.Expected)
+        Old.Expected == New.Expected &&
+        Old.Branch.has_value() == New.Branch.has_value())
       return {*this, static_cast<unsigned>(I)};
   }
   Steps.push_back(std::move(New));
@@ -194,11 +195,11 @@ Word Recipe::assume(Word X, const ConstantRange &Range) {
 }
 
 Word Recipe::add(Op Does, unsigned Width, ArrayRef<Word> Operands,
-                 int64_t Immediate) {
+                 int64_t Immediate, std::optional<unsigned> Branch) {
   if (Word Same = repeatedOperand(Does, Width, Operands))
     return Same;
   ConstantRange Any = ConstantRange::getFull(Width);
-  Step New{Does, Width, {}, Immediate, Any, Any};
+  Step New{Does, Width, {}, Immediate, Any, Any, Branch};
   llvm::SmallVector<ConstantRange, 3> Expected;
   llvm::SmallVector<ConstantRange, 3> Possible;
   for (Word Operand : Operands) {
@@ -209,6 +210,19 @@ Word Recipe::add(Op Does, unsigned Width, ArrayRef<Word> Operands,
   New.Expected = rangeOfStep(New, Expected);
   New.Possible = rangeOfStep(New, Possible);
   return append(std::move(New));
+}
+
+llvm::SmallVector<Word, 2> Recipe::branch(Word Test, Odds Holds,
+                                          ArrayRef<Word> Then,
+                                          ArrayRef<Word> Else) {
+  auto Start = static_cast<unsigned>(Steps.size());
+  llvm::SmallVector<Word, 2> Result;
+  for (auto [First, Second] : llvm::zip(Then, Else))
+    Result.push_back(First
+                         ? add(Op::Select, First.width(), {Test, First, Second},
+                               static_cast<int64_t>(Holds), Start)
+                         : Word());
+  return Result;
 }
 
 llvm::SmallVector<Word> Recipe::load(Table Data, Word Row) {

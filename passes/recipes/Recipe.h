@@ -1,4 +1,4 @@
-// A recipe is a straight-line integer program for one operation on real
+// A recipe is an integer program, without loops, for one operation on real
 // numbers. Each algorithm is written once, as a recipe: estimate/ counts its
 // cycles and convert/ turns it into IR, so the two cannot disagree.
 //
@@ -59,6 +59,9 @@ enum class Op : uint8_t {
   Load,
 };
 
+/// How often the test of a branch holds.
+enum class Odds : uint8_t { Even, Seldom, Rare };
+
 struct Step {
   Op Does;
   unsigned Width;
@@ -68,6 +71,9 @@ struct Step {
   llvm::ConstantRange Expected;
   /// Its values for any input bits.
   llvm::ConstantRange Possible;
+  /// For a selection in a branch: the step at which the branch starts. The
+  /// immediate is then its odds.
+  std::optional<unsigned> Branch = std::nullopt;
 };
 
 /// Constant data, stored row by row.
@@ -84,6 +90,8 @@ struct Table {
   size_t rows() const { return Columns.front().Values.size(); }
 };
 
+/// From this many steps on, a recipe is worth a function of its own.
+inline constexpr size_t LongRecipe = 24;
 /// The most columns in a table.
 inline constexpr unsigned MaxColumns = 16;
 
@@ -135,7 +143,14 @@ public:
   /// \p X, known to lie in \p Range wherever the result matters.
   Word assume(Word X, const llvm::ConstantRange &Range);
   Word add(Op Does, unsigned Width, llvm::ArrayRef<Word> Operands,
-           int64_t Immediate = 0);
+           int64_t Immediate = 0,
+           std::optional<unsigned> Branch = std::nullopt);
+  /// Selects between two lists of words, and skips the steps that only the
+  /// other
+  /// list needs.
+  llvm::SmallVector<Word, 2> branch(Word Test, Odds Holds,
+                                    llvm::ArrayRef<Word> Then,
+                                    llvm::ArrayRef<Word> Else);
   /// Each column of one row. The row is kept in bounds for any input bits.
   llvm::SmallVector<Word> load(Table Data, Word Row);
 

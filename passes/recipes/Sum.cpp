@@ -91,14 +91,16 @@ Real addFixed(const Terms &Sum, Format To, Rounding Mode) {
 Real addScaled(const Terms &Sum, Format To, Rounding Mode) {
   const Real &A = Sum.A;
   Real B = Sum.Subtracts ? negate(Sum.B) : Sum.B;
-  Word Swap = less(A.Exponent, B.Exponent);
-  Word Exponent = select(Swap, B.Exponent, A.Exponent);
-  Word Gap = atMost(assume(Exponent - select(Swap, A.Exponent, B.Exponent), 0,
-                           MaxScaledExponent),
-                    31);
   // With a guard bit, terms that are close enough to cancel lose nothing.
-  Word Smaller = shl(select(Swap, A.Bits, B.Bits), 1);
-  Word Total = shl(select(Swap, B.Bits, A.Bits), 1) + ashr(Smaller, Gap);
+  auto Aligned = [](const Real &Larger, const Real &Smaller) {
+    Word Gap = assume(Larger.Exponent - Smaller.Exponent, 0, MaxScaledExponent);
+    return shl(Larger.Bits, 1) + ashr(shl(Smaller.Bits, 1), atMost(Gap, 31));
+  };
+  Word Swap = less(A.Exponent, B.Exponent);
+  auto Words = A.recipe().branch(Swap, Odds::Even, {Aligned(B, A), B.Exponent},
+                                 {Aligned(A, B), A.Exponent});
+  Word Total = Words[0];
+  Word Exponent = Words[1];
   Interval Range = Sum.range();
   if (Range.lo() >= 0 || Range.hi() <= 0)
     Total = assume(Total, Range.lo() >= 0 ? 0 : -INT32_MAX,

@@ -78,43 +78,60 @@ Table leadingZerosTable(int Bits) {
   return {"leading zeros", 0, {Counts}};
 }
 
-/// Halves the possible counts until a table covers the rest.
+/// Shifts \p X left by powers of two until at most \p Left of \p Span possible
+/// leading zeros remain.
+Normalized halveLeadingZeros(Normalized X, int Span, int Left) {
+  while (Span > Left) {
+    int Power =
+        static_cast<int>(std::bit_width(static_cast<unsigned>(Span))) - 1;
+    int Places = 1 << Power;
+    Word Shift =
+        Places == 1
+            ? lshr(~X.Bits, 31)
+            : shl(resizeUnsigned(isZero(lshr(X.Bits, 32 - Places)), 32), Power);
+    X = {shl(X.Bits, Shift), X.Shift + Shift};
+    Span = Places - 1;
+  }
+  return X;
+}
+
+/// Most values start in their top byte, which a table or three more tests
+/// resolve. The rest take a detour first.
 Normalized normalizeBySearch(Word X, int Least, int Most) {
   Recipe &Code = X.recipe();
-  Normalized Result{shl(X, Least), X.like(Least)};
-  for (int Span = Most - Least; Span > 0;) {
-    if (Span >= 3 && Span < 8 && Code.core().Cycles.TableLoad == 0) {
-      // Two sizes of table serve every caller.
-      int Bits = Span == 3 ? 4 : 8;
-      if (Code.maxTableRows() >= 1U << Bits) {
-        Word Rest =
-            Code.load(leadingZerosTable(Bits), lshr(Result.Bits, 32 - Bits))[0];
-        return {shl(Result.Bits, Rest), Result.Shift + Rest};
-      }
-    }
-    int Places = (Span + 1) / 2;
-    if (Places == 1) {
-      Word Bit = lshr(~Result.Bits, 31);
-      Result = {shl(Result.Bits, Bit), Result.Shift + Bit};
-    } else {
-      Word IsSmall = isZero(lshr(Result.Bits, 32 - Places));
-      Result = {select(IsSmall, shl(Result.Bits, Places), Result.Bits),
-                select(IsSmall, Result.Shift + Places, Result.Shift)};
-    }
-    Span -= Places;
+  int Span = Most - Least;
+  Normalized Result{shl(X, Least), X.like(0)};
+  if (Span > 7) {
+    Normalized Far =
+        halveLeadingZeros({shl(Result.Bits, 8), X.like(8)}, Span - 8, 7);
+    auto Near = Code.branch(isZero(lshr(Result.Bits, 24)), Odds::Seldom,
+                            {Far.Bits, Far.Shift}, {Result.Bits, Result.Shift});
+    Result = {Near[0], Near[1]};
+    Span = 7;
   }
-  return Result;
+  // Two sizes of table serve every caller.
+  int Bits = Span > 3 ? 8 : 4;
+  if (Span > 1 && Code.maxTableRows() >= 1U << Bits &&
+      Code.core().Cycles.TableLoad == 0) {
+    Word Rest =
+        Code.load(leadingZerosTable(Bits), lshr(Result.Bits, 32 - Bits))[0];
+    Result = {shl(Result.Bits, Rest), Result.Shift + Rest};
+  } else {
+    Result = halveLeadingZeros(Result, Span, 0);
+  }
+  return {Result.Bits, Result.Shift + Least};
 }
 
 Normalized normalizePair(Word X) {
   Word High = highHalf(X);
   Word Low = resize(X, 32);
-  Word IsShort = isZero(High);
-  Normalized Top = normalize(select(IsShort, Low, High));
-  Word Rest = select(IsShort, Low.like(0), Low);
-  return {joinHalves(Top.Bits | lshr(lshr(Rest, 1), 31 - Top.Shift),
-                     shl(Rest, Top.Shift)),
-          select(IsShort, Top.Shift + 32, Top.Shift)};
+  auto Words = X.recipe().branch(isZero(High), Odds::Seldom,
+                                 {Low, Low.like(0), Low.like(32)},
+                                 {High, Low, Low.like(0)});
+  Normalized Top = normalize(Words[0]);
+  return {joinHalves(Top.Bits | lshr(lshr(Words[1], 1), 31 - Top.Shift),
+                     shl(Words[1], Top.Shift)),
+          Top.Shift + Words[2]};
 }
 
 } // namespace

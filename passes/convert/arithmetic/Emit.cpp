@@ -3,10 +3,12 @@
 
 #include "convert/arithmetic/Emit.h"
 
+#include "recipes/Schedule.h"
 #include "tables/TableMark.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/xxhash.h"
 
@@ -17,11 +19,9 @@ namespace {
 
 using recipes::Op;
 using recipes::Recipe;
+using recipes::Schedule;
 using recipes::Step;
 using recipes::Table;
-
-/// A stage with fewer instructions is emitted in place.
-constexpr size_t LongStage = 24;
 
 /// Names a function or a table by its contents.
 class Fingerprint {
@@ -158,11 +158,11 @@ public:
       : Builder(Builder), Code(Results.front().recipe()),
         Used(Code.stepsFor(Results)), Values(Used.size()),
         LastUse(Used.size()) {
-    bool HasLoads = false;
+    bool NeedsDefinedBits = false;
     for (auto [Index, S] : enumerate(Code.steps())) {
       if (!Used[Index])
         continue;
-      HasLoads |= S.Does == Op::Load;
+      NeedsDefinedBits |= S.Does == Op::Load || S.Branch;
       for (unsigned Operand : S.Operands)
         LastUse[Operand] = Index;
     }
@@ -174,21 +174,24 @@ public:
         Values[Index] =
             ConstantInt::getSigned(Builder.getIntNTy(S.Width), S.Immediate);
       else if (S.Does == Op::Input && Used[Index])
-        // An uninitialized operand must not become a table's index.
-        Values[Index] = HasLoads ? Builder.CreateFreeze(Inputs[S.Immediate])
-                                 : Inputs[S.Immediate];
+        // An uninitialized operand must not decide an index or a branch.
+        Values[Index] = NeedsDefinedBits
+                            ? Builder.CreateFreeze(Inputs[S.Immediate])
+                            : Inputs[S.Immediate];
   }
 
   /// Emits the steps from \p Begin up to \p End.
   void emitStage(size_t Begin, size_t End, StringRef Name) {
     SmallVector<unsigned> Stage;
     size_t Length = 0;
+    bool Branches = false;
     for (size_t Index = Begin; Index < End; ++Index)
       if (Used[Index] && !Values[Index]) {
         Stage.push_back(Index);
         Length += Code.steps()[Index].Does != Op::Assume;
+        Branches |= Code.steps()[Index].Branch.has_value();
       }
-    if (Length < LongStage)
+    if (Length < recipes::LongRecipe && !Branches)
       emitSteps(Builder, Stage, Values);
     else
       emitCall(Stage, End, Name);
@@ -208,6 +211,53 @@ private:
         In.push_back(Known[Operand]);
       Value *Result = emitOperation(B, Code, S, In);
       Known[Index] = mayShiftTooFar(Code, S) ? B.CreateFreeze(Result) : Result;
+    }
+  }
+
+  void emitRegion(IRBuilderBase &B, const Schedule &Plan,
+                  const Schedule::Region &Part,
+                  std::vector<Value *> &Known) const {
+    for (ArrayRef<unsigned> Rest = Part.Steps; !Rest.empty();) {
+      std::optional<unsigned> Branch = Code.steps()[Rest.front()].Branch;
+      ArrayRef<unsigned> Run = Rest.take_while(
+          [&](unsigned Index) { return Code.steps()[Index].Branch == Branch; });
+      if (Branch)
+        emitBranch(B, Plan, Run, Known);
+      else
+        emitSteps(B, Run, Known);
+      Rest = Rest.drop_front(Run.size());
+    }
+  }
+
+  void emitBranch(IRBuilderBase &B, const Schedule &Plan,
+                  ArrayRef<unsigned> Selections,
+                  std::vector<Value *> &Known) const {
+    const Step &First = Code.steps()[Selections.front()];
+    auto NewBlock = [&] {
+      return BasicBlock::Create(B.getContext(), "",
+                                B.GetInsertBlock()->getParent());
+    };
+    std::array Arms{NewBlock(), NewBlock()};
+    BasicBlock *Join = NewBlock();
+    constexpr uint32_t Runs = 1 << 12;
+    auto Taken = static_cast<uint32_t>(
+        Runs * recipes::shareOf(static_cast<recipes::Odds>(First.Immediate)));
+    B.CreateCondBr(
+        Known[First.Operands[0]], Arms[0], Arms[1],
+        MDBuilder(B.getContext()).createBranchWeights(Taken, Runs - Taken));
+    for (auto [Number, Arm] : enumerate(Arms)) {
+      B.SetInsertPoint(Arm);
+      emitRegion(B, Plan, Plan.armOf(First, Number + 1), Known);
+      B.CreateBr(Join);
+      Arm = B.GetInsertBlock();
+    }
+    B.SetInsertPoint(Join);
+    for (unsigned Index : Selections) {
+      const Step &S = Code.steps()[Index];
+      PHINode *Phi = B.CreatePHI(B.getIntNTy(S.Width), 2);
+      for (auto [Number, Arm] : enumerate(Arms))
+        Phi->addIncoming(Known[S.Operands[Number + 1]], Arm);
+      Known[Index] = Phi;
     }
   }
 
@@ -263,7 +313,8 @@ private:
     std::vector<Value *> Known = Values;
     for (auto [Index, Parameter] : zip(In, F->args()))
       Known[Index] = &Parameter;
-    emitSteps(Body, Stage, Known);
+    Schedule Plan(Code, Out, Stage.front());
+    emitRegion(Body, Plan, Plan.regions().front(), Known);
     Value *Result =
         Out.size() == 1 ? Known[Out.front()] : PoisonValue::get(Returned);
     if (Out.size() > 1)
