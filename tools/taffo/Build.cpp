@@ -6,6 +6,7 @@
 #include "Device.h"
 #include "Jobs.h"
 #include "Link.h"
+#include "ObjectFiles.h"
 #include "Program.h"
 #include "Toolchain.h"
 
@@ -220,6 +221,15 @@ bool links(const ClangArgs &Args) {
                                 OPT_fsyntax_only, OPT_emit_llvm, OPT__analyze});
 }
 
-Error build(Session &Run) { return Builder(Run).run(); }
+Error build(Session &Run) {
+  // The code would be tuned for the costs of one processor and run on another.
+  if (const ClangArg *Target = Run.Command.Clang.last({OPT_target}))
+    if (objectArch(Target->Value) != objectArch(Run.Profile.Main.Triple))
+      return createStringError(
+          "--target=" + Target->Value + " doesn't match board '" +
+          Run.Profile.Name +
+          "'; choose the processor with --board (see --list-boards)");
+  return Builder(Run).run();
+}
 
 } // namespace taffo::driver

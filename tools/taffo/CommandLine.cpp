@@ -148,7 +148,7 @@ Error applyAllocatorOptions(CommandLine &Command, const Words &Allocator) {
       if (Parts[I].starts_with("-"))
         Command.Notes.push_back("'-Xdta " + Parts[I].str() + "' has no effect");
     } else if (++I; I == Parts.size() || Parts[I].getAsInteger(10, Bits) ||
-               Bits == 0 || Bits > MaxBits) {
+                    Bits == 0 || Bits > MaxBits) {
       return createStringError("-Xdta -totalbits: expected 1 to 64");
     } else {
       Bits = std::bit_ceil(std::max(Bits, MinBits));

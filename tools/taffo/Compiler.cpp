@@ -112,6 +112,10 @@ Expected<Part> runFrontEnd(Session &Run, const Words &Args,
   if (!Result.Code)
     return alreadyReported();
   storeCarried(*Result.Code, Action.Carried);
+  // Functions that passes add would get these, whichever processor they are
+  // for.
+  Run.Context.setDefaultTargetCPU("");
+  Run.Context.setDefaultTargetFeatures("");
   return Result;
 }
 

@@ -56,7 +56,8 @@ std::vector<LinkerOption> splitLinkerArgs(const Words &Args) {
     } else if (Known && !Word.contains('=') && I + 1 < Args.size()) {
       ++I;
       Options.push_back({Name, Args[I], Args[I]});
-    } else if (!Known && Word.size() > 2 && StringRef("LlTu").contains(Word[1])) {
+    } else if (!Known && Word.size() > 2 &&
+               StringRef("LlTu").contains(Word[1])) {
       Options.push_back({Word.substr(1, 1), Word.substr(2), Word});
     } else {
       Options.push_back({Name, Value, Word});
@@ -202,9 +203,9 @@ private:
     Expected<Triple::ArchType> Found = Into.add(File);
     if (!Found)
       return Found.takeError();
-    Triple Wanted(Run.Profile.Main.Triple);
+
     if (!Required || !Run.Profile.Main.isBareMetal() ||
-        *Found == (Wanted.isThumb() ? Triple::arm : Wanted.getArch()))
+        *Found == objectArch(Run.Profile.Main.Triple))
       return Error::success();
     return createStringError(File.getBufferIdentifier() + " holds " +
                              Triple::getArchTypeName(*Found) +

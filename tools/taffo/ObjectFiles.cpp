@@ -109,6 +109,11 @@ Error writeArchive(StringRef Path, ArrayRef<ArchiveMember> Members) {
                             /*Thin=*/false);
 }
 
+Triple::ArchType objectArch(StringRef Name) {
+  Triple Target(Name);
+  return Target.isThumb() ? Triple::arm : Target.getArch();
+}
+
 bool isBitcodeFile(StringRef Bytes) {
   return identify_magic(Bytes) == file_magic::bitcode;
 }

@@ -40,6 +40,9 @@ llvm::Error visitMembers(
 llvm::Error writeArchive(llvm::StringRef Path,
                          llvm::ArrayRef<ArchiveMember> Members);
 
+/// The processor that an object file for this triple names.
+llvm::Triple::ArchType objectArch(llvm::StringRef Name);
+
 bool isBitcodeFile(llvm::StringRef Bytes);
 
 } // namespace taffo::driver

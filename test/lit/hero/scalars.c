@@ -1,6 +1,7 @@
 // Every kind of captured scalar reaches the device, and the host fallback.
 // RUN: taffo --board hero -O2 %s -o %t && %t | FileCheck %s
 // RUN: taffo --board hero -O0 -g %s -o %t && %t | FileCheck %s
+// RUN: taffo --board hero -O1 -fsanitize=address -c %s -o %t.o
 // CHECK: device: 1.5 2.25 -3 -4 5000000000 6 -7 8.5 9
 // CHECK: host: 1.5 2.25 -3 -4 5000000000 6 -7 8.5 9
 
