@@ -7,6 +7,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace taffo::recipes {
@@ -43,7 +44,10 @@ void complete(Scheme &Plan, const Recipe &Code) {
   auto Rows = static_cast<double>(Plan.Where.count());
   Plan.Fractions.clear();
   Plan.Error = Plan.Fit->Error;
-  Plan.Cost = Rows > 1 ? 8 * Cycles.Alu : 0;
+  unsigned RowBytes =
+      4 * (Plan.WidePowers + 1 + (Plan.degree() - Plan.WidePowers + 1) / 2);
+  Plan.Cost =
+      Rows == 1 ? 0 : (std::has_single_bit(RowBytes) ? 8 : 10) * Cycles.Alu;
   for (unsigned Power = 0; Power <= Plan.degree(); ++Power) {
     bool IsNarrow = Power > Plan.WidePowers;
     int Fraction = formatFor(Interval::point(std::max(
@@ -62,8 +66,7 @@ void complete(Scheme &Plan, const Recipe &Code) {
       Plan.Error += Weight / Plan.Reach *
                     (IsNarrow ? std::ldexp(Peaks[Power], -NarrowBits) + Floor
                               : std::ldexp(roughProductError(Code), -Fraction));
-      Plan.Cost +=
-          Cycles.Alu + (IsNarrow ? Cycles.Multiply + Cycles.Alu : WideCycles);
+      Plan.Cost += 2 * Cycles.Alu + (IsNarrow ? Cycles.Multiply : WideCycles);
     }
     Plan.Fractions.push_back(Fraction);
     // A lone polynomial builds its coefficients from immediates.

@@ -97,6 +97,8 @@ double cyclesOfStep(const Recipe &Code, const Step &S, Traits Has) {
     return Choice + Cost.Alu;
   case Op::Abs:
     return (Has.Branches ? 3 : 2) * Cost.Alu;
+  case Op::Fold:
+    return (Has.ShiftsOperands ? 1 : 2) * Cost.Alu;
   case Op::LeadingZeros:
     return Cost.LeadingZeros;
   case Op::Load:
@@ -157,7 +159,7 @@ double Recipe::cyclesFor(llvm::ArrayRef<Word> Results) const {
 
 double Recipe::cyclesPerByte() const {
   // A limit in the profile grants the memory up to it.
-  return Processor.Cycles.Alu / (TableRows ? 8192 : 128);
+  return Processor.Cycles.Alu / (TableRows ? 8192 : 160);
 }
 
 double Recipe::costOf(llvm::ArrayRef<Word> Results) const {

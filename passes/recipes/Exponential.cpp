@@ -43,9 +43,10 @@ Real scaleUp(const Real &Mantissa, Word Power, Word IsZero, Interval Range,
   if (IsAbsolute)
     Error = {std::ldexp(Mantissa.absoluteError(), static_cast<int>(Power.hi())),
              0};
-  return assemble(
-      {IsZero, Power.like(0), Mantissa.Bits, Power - Mantissa.Form.Fraction},
-      Range, Error, To, Rounding::Down);
+  Real Result = assemble({IsZero.like(0), Power.like(0), Mantissa.Bits,
+                          Power - Mantissa.Form.Fraction},
+                         Range, Error, To, Rounding::Down);
+  return select(IsZero, constant(Power.recipe(), 0, To), Result, Odds::Rare);
 }
 
 /// The powers of two that can show in \p To.

@@ -224,19 +224,26 @@ Format formatWithin(Interval Range, double Step) {
 Real timesConstant(const Real &X, double Factor, double Tolerance) {
   Interval Range = X.Range * Interval::point(Factor);
   Format To = formatWithin(Range, Tolerance / 8);
-  Real Plain = X;
-  if (X.Form.isScaled() || X.Form.Bits > To.Bits)
-    Plain = convert(X, formatFor(X.Range, To.Bits));
   if (Factor == 1)
-    return Plain;
+    return X.Form.isFixed() ? X : convert(X, To);
   Real Multiplier =
-      constant(X.recipe(), Factor, formatFor(Interval::point(Factor), To.Bits));
+      constant(X.recipe(), Factor, formatFor(Interval::point(Factor)));
+  if (Multiplier.Error.Absolute * X.Range.magnitude() > Tolerance * 0.75)
+    Multiplier =
+        constant(X.recipe(), Factor, formatFor(Interval::point(Factor), 64));
   Multiplier.Error.Relative = 0x1p-52;
+  // A Scaled number takes a short factor as it is, and then moves once.
+  Real Plain = X;
+  if (X.Form.isScaled()
+          ? To.Bits == 32 || Multiplier.Form.Bits == 64 || To.Fraction < 33
+          : X.Form.Bits > To.Bits)
+    Plain = convert(X, formatFor(X.Range, To.Bits));
   // The high word of the product, if that is fine enough, needs no shift.
   Format High = Format::fixed(
       To.Bits,
       To.Bits == 64 ? 32 : Plain.Form.Fraction + Multiplier.Form.Fraction - 32);
-  if (High.Fraction < To.Fraction && High.step() <= Tolerance / 4)
+  if (High.Fraction < To.Fraction &&
+      (High.step() <= Tolerance / 4 || Plain.Form.isScaled()))
     To = High;
   return multiply(Plain, Multiplier, To, Rounding::Down, Tolerance / 2);
 }
@@ -298,6 +305,9 @@ std::optional<Real> call(MathFunction Function, llvm::ArrayRef<Real> Arguments,
   Aim.Relative =
       std::clamp(Size > 0 ? Aim.Absolute / Size : 1, FinestRelative,
                  Aim.KeepsSmall ? CoarsestForSmall : CoarsestRelative);
+  // An absolute error says little about results of any size. Match a float.
+  if (To.isScaled() && Aim.Absolute < Size * 0x1p-34)
+    Aim.Relative = 0x1p-24;
   // Where no result is small, a tighter absolute error does as well.
   if (double Least = Exact.leastMagnitude();
       Aim.KeepsSmall && Least * 8 > Size) {

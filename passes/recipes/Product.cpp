@@ -294,16 +294,19 @@ Real multiplyFixed(const Factors &F, Format To, Rounding Mode,
                F.Error + Rounded);
 }
 
-/// A Scaled number times a 32-bit one, in 32 bits: neither is normalized.
-Real multiplyMixed(const Factors &F, Format To, Rounding Mode) {
+/// A Scaled number times a 32-bit one, in fixed point: neither is normalized.
+std::optional<Real> multiplyMixed(const Factors &F, Format To, Rounding Mode) {
   int Spare = 31 - ScaledBits;
   Word Wide = wideProduct({shl(F.A.Bits, Spare)}, {F.B.Bits});
   Word Right =
       (ScaledBias + Spare + F.B.Form.Fraction - To.Fraction) - F.A.Exponent;
+  // A result that fits 32 bits never needs a shift to the left.
+  if (To.Bits == 64 && Right.lo() < 0)
+    return std::nullopt;
   Right = atLeast(atMost(Right, 63), 0);
   Word Bits = Mode == Rounding::Down
-                  ? resize(ashr(Wide, Right), 32)
-                  : rescale(ashr(shl(Wide, 1), Right), -1, 32, Mode);
+                  ? resize(ashr(Wide, Right), To.Bits)
+                  : rescale(ashr(shl(Wide, 1), Right), -1, To.Bits, Mode);
   ErrorBound Rounded = roundingTo(To, Mode);
   return fixed(Bits, To.Fraction, widened(F.Range, Rounded), F.Error + Rounded);
 }
@@ -376,8 +379,9 @@ Real multiply(const Real &A, const Real &B, Format To, Rounding Mode,
     }
   }
   if (F.A.Form.isScaled() && F.B.Form.isFixed() && F.B.Form.Bits == 32 &&
-      To.isFixed() && To.Bits == 32 && F.Range.lo() > To.span().lo())
-    return multiplyMixed(F, To, Mode);
+      To.isFixed() && F.Range.lo() > To.span().lo())
+    if (std::optional<Real> Result = multiplyMixed(F, To, Mode))
+      return *Result;
   if (F.A.Form.isScaled() && F.B.Form.isScaled() && To.isScaled() &&
       Mode == Rounding::Down && A.recipe().hasWideMultiply())
     return multiplyScaled(F);

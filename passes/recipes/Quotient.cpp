@@ -114,13 +114,23 @@ Real divideWord(const Quotient &Q, const Reciprocal &Inverse, Format To) {
       Left.lo() >= 0 ? Left.like(0) : assume(Raise - Left, 0, -Left.lo()), 31);
   Raise = atMost(Raise, 31);
   Q.A.recipe().endStage();
+  ErrorBound Rounded{To.step(), Inverse.Cut};
+  Interval Range = widened(Q.Range, Rounded);
+  Word Signed = resize(Q.A.Bits, 32);
+  if (Inverse.Bits.isConstant() && !Inverse.Bits.is(INT32_MIN) &&
+      Left.isConstant() && Signed.signedBits() + Raise.lo() <= 32) {
+    // This reciprocal is too large, so a negative product is never whole.
+    Word Floor =
+        ashr(highProduct({shl(Signed, Raise)}, {Inverse.Bits, false}), Lower);
+    return fixed(withSign(Floor + lshr(Signed, 31), Inverse.Sign), To.Fraction,
+                 Range, Q.Error + Rounded);
+  }
   Floating A = takeApart(Q.A);
   Word Size = lshr(highProduct({shl(resize(A.Magnitude, 32), Raise), false},
                                {Inverse.Bits, false}),
                    Lower);
-  ErrorBound Rounded{To.step(), Inverse.Cut};
-  return fixed(withSign(Size, A.Sign ^ Inverse.Sign), To.Fraction,
-               widened(Q.Range, Rounded), Q.Error + Rounded);
+  return fixed(withSign(Size, A.Sign ^ Inverse.Sign), To.Fraction, Range,
+               Q.Error + Rounded);
 }
 
 Real divideFloating(const Quotient &Q, const Reciprocal &Inverse, Format To) {

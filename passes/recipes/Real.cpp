@@ -160,6 +160,9 @@ Real limit(const Real &X, double Bound, Op Does) {
       select(IsFloor ? less(X, End) : less(End, X), End, X, Odds::Rare);
   if (X.Form.isFixed())
     Result.Bits = binary(Does, X.Bits, End.Bits);
+  // A smaller exponent rules out a bound that lies away from zero.
+  else if (IsFloor ? Bound < 0 : Bound > 0)
+    Result = select(~less(X.Exponent, End.Exponent), Result, X, Odds::Rare);
   Result.Error = X.Error;
   return assume(Result, IsFloor ? Interval::between(End.Range.lo(), Infinity)
                                 : Interval::between(-Infinity, End.Range.hi()));

@@ -76,6 +76,8 @@ ConstantRange rangeOfStep(const Step &S, ArrayRef<ConstantRange> In) {
     return A.umin(B);
   case Op::Abs:
     return A.abs();
+  case Op::Fold:
+    return A.smax(A.binaryNot()).smax(APInt::getZero(S.Width));
   case Op::LeadingZeros:
     return A.ctlz();
   case Op::SExt:

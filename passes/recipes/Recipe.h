@@ -42,6 +42,8 @@ enum class Op : uint8_t {
   SMax,
   UMin,
   Abs,
+  /// The complement of a negative operand, and any other as it is.
+  Fold,
   LeadingZeros,
   SExt,
   ZExt,

@@ -18,18 +18,22 @@ const Format AngleFormat = Format::fixed(32, 29);
 /// Measures the angle in turns, so that whole ones fall off the top of a word.
 Real sineOfPhase(const Real &X, const Goal &Aim, bool IsCosine) {
   Real Turns = timesConstant(X, 1 / (2 * pi), Aim.Absolute / (2 * pi) / 4);
-  Word Phase = rescale(Turns.Bits, 32 - Turns.Form.Fraction, 32) +
-               (IsCosine ? 1 << 30 : 0);
-  double Moved =
-      Turns.absoluteError() + (Turns.Form.Fraction > 32 ? 0x1p-32 : 0);
-  // The distance to the nearest zero of the sine, in half turns.
-  Real Distance = fixed(magnitudeOf(ashr(shl(Phase, 1), 1)), 31,
-                        Interval::between(0, 0.5), {2 * Moved, 0});
+  int Left = 32 - Turns.Form.Fraction;
+  Word Phase = rescale(Turns.Bits, Left, 32);
+  Word Doubled = rescale(Turns.Bits, Left + 1, 32);
+  // The distance to the nearest zero, in half turns. A complement is cheaper
+  // than a negation, and exact at zero.
+  Word Folded = X.recipe().add(Op::Fold, 32, ashr(Doubled, 1));
+  Real Distance = fixed(IsCosine ? (1 << 30) - Folded : Folded, 31);
+  Distance.Error = {2 * Turns.absoluteError() + 0x1p-30, 0};
+  // Sine and cosine share a table only if their ranges agree.
+  Distance.Range = Interval::between(0, 0.5);
   Real Size = follow(
       {"sin", [](double H) { return std::sin(pi * H); }, IsCosine ? 0.5 : 0},
       Distance, Aim.Absolute * 0.75);
   // Near zero the floors may take it below, but never as far as minus one.
-  return withSign(clamp(Size, Interval::between(-Infinity, 1)), signOf(Phase));
+  return withSign(clamp(Size, Interval::between(-Infinity, 1)),
+                  signOf(IsCosine ? Phase ^ Doubled : Phase));
 }
 
 /// Subtracts the nearest zero in 64 bits, so that what is left keeps its bits.

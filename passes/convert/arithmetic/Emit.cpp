@@ -127,6 +127,8 @@ Value *emitOperation(IRBuilderBase &B, const Recipe &Code, const Step &S,
     return B.CreateBinaryIntrinsic(Intrinsic::umin, X, Y);
   case Op::Abs:
     return B.CreateBinaryIntrinsic(Intrinsic::abs, X, B.getFalse());
+  case Op::Fold:
+    return B.CreateXor(X, B.CreateAShr(X, S.Width - 1));
   case Op::LeadingZeros:
     return B.CreateBinaryIntrinsic(Intrinsic::ctlz, X, B.getFalse());
   case Op::SExt:
@@ -240,8 +242,11 @@ private:
     std::array Arms{NewBlock(), NewBlock()};
     BasicBlock *Join = NewBlock();
     constexpr uint32_t Runs = 1 << 12;
-    auto Taken = static_cast<uint32_t>(
-        Runs * recipes::shareOf(static_cast<recipes::Odds>(First.Immediate)));
+    // Only a strong hint moves the unlikely arm out of the way.
+    double Share =
+        recipes::shareOf(static_cast<recipes::Odds>(First.Immediate));
+    auto Taken =
+        static_cast<uint32_t>(Runs * (Share < 0.5 ? Share / 4 : Share));
     B.CreateCondBr(
         Known[First.Operands[0]], Arms[0], Arms[1],
         MDBuilder(B.getContext()).createBranchWeights(Taken, Runs - Taken));
