@@ -15,10 +15,12 @@ char Buffers[3][BufferBytes];
 constexpr __file_bufio stream(int Descriptor, uint8_t Direction) {
   __file_bufio Stream = {};
   FILE &File = Stream.xfile.cfile.file;
-  File.flags = Direction;
+  File.flags = Direction | __SEXT | __SBUF;
   File.put = __bufio_put;
   File.get = __bufio_get;
   File.flush = __bufio_flush;
+  Stream.xfile.seek = __bufio_seek;
+  Stream.xfile.setvbuf = __bufio_setvbuf;
   Stream.fd = Descriptor;
   Stream.bflags = __BLBF;
   Stream.buf = Buffers[Descriptor];
@@ -26,6 +28,8 @@ constexpr __file_bufio stream(int Descriptor, uint8_t Direction) {
   Stream.size = Descriptor == STDERR_FILENO ? 1 : BufferBytes;
   Stream.read = read;
   Stream.write = write;
+  Stream.lseek = lseek;
+  Stream.close = close;
   return Stream;
 }
 

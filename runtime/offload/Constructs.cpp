@@ -93,7 +93,7 @@ void runKernel(const char *Name, std::span<const MapItem> Items,
   Use.board().launch(Kernel->Address, Temporaries.back());
   Use.data().shareWithHost();
   for (DeviceAddress Temporary : Temporaries)
-    Use.data().release(Temporary);
+    Use.board().free(Temporary);
   Use.data().exit(Items);
 }
 

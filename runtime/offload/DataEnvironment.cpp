@@ -6,17 +6,12 @@
 namespace taffo::offload {
 
 DeviceAddress DataEnvironment::allocateLike(const char *Host, uint64_t Bytes) {
-  uint64_t Offset = reinterpret_cast<uintptr_t>(Host) % L3Alignment;
-  DeviceAddress Block = Bytes >> 32 ? 0 : Board.allocate(Offset + Bytes);
+  DeviceAddress Block = Board.allocate(Bytes, Host);
   if (!Block)
     fail("mapping %" PRIu64 " bytes exhausts the device's L3; map less at "
          "once, or enlarge accelerator.memories.l3 in the board's profile",
          Bytes);
-  return Block + Offset;
-}
-
-void DataEnvironment::release(DeviceAddress Address) {
-  Board.free(Address - Address % L3Alignment);
+  return Block;
 }
 
 DataEnvironment::Mapping *DataEnvironment::containing(const char *Host) {
@@ -148,6 +143,8 @@ void DataEnvironment::enter(std::span<const MapItem> Items, bool IsShared) {
     if (!Item.hasStorage())
       continue;
     Mapping &Where = findOrCreate(Item, IsShared);
+    if (Where.IsShared)
+      Shared.insert(Where.Host);
     if (std::exchange(Where.CountedBy, Construct) != Construct)
       ++Where.References;
     if (Item.is(map::To) && !Where.IsShared &&
@@ -184,8 +181,10 @@ void DataEnvironment::exit(std::span<const MapItem> Items) {
     if (IsLast)
       Unused.insert(Where->Host);
   }
-  for (const char *Host : Unused)
-    release(Mappings.extract(Host).mapped().Address);
+  for (const char *Host : Unused) {
+    Shared.erase(Host);
+    Board.free(Mappings.extract(Host).mapped().Address);
+  }
 }
 
 void DataEnvironment::update(const MapItem &Item) {
@@ -195,15 +194,15 @@ void DataEnvironment::update(const MapItem &Item) {
 }
 
 void DataEnvironment::shareWithDevice() {
-  for (auto &[Host, Where] : Mappings)
-    if (Where.IsShared)
-      copy(Where, Where.Host, Where.Bytes, true);
+  for (const char *Host : Shared) {
+    Mapping &Where = Mappings[Host];
+    copy(Where, Where.Host, Where.Bytes, true);
+  }
 }
 
 void DataEnvironment::shareWithHost() {
-  for (auto &[Host, Where] : Mappings) {
-    if (!Where.IsShared)
-      continue;
+  for (const char *Host : Shared) {
+    Mapping &Where = Mappings[Host];
     // Only what has changed: the host's memory may be read-only.
     std::string Copy(Where.Bytes, '\0');
     Board.read(Copy.data(), Where.Address, Where.Bytes);

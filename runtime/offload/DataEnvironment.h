@@ -62,9 +62,8 @@ public:
   /// The device's value of the item's origin, or zero if it isn't mapped.
   DeviceAddress translateOrigin(const MapItem &Item);
 
-  /// L3 memory that is aligned as Host is.
+  /// As Device::allocate, but ends the program if there isn't room.
   DeviceAddress allocateLike(const char *Host, uint64_t Bytes);
-  void release(DeviceAddress Address);
 
 private:
   struct Mapping {
@@ -99,6 +98,8 @@ private:
   Device &Board;
   /// By host address.
   std::map<const char *, Mapping, std::less<>> Mappings;
+  /// The keys of the shared ones, which every kernel visits.
+  std::set<const char *> Shared;
   uint64_t Construct = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sstream>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -64,12 +65,11 @@ int Device::startBoard() {
 
 /// Returns L3's descriptor.
 int Device::connect() {
-  int Socket = -1, L3File = -1, Runner = 0;
   const char *Inherited = getenv(MailboxVariable);
+  std::istringstream Setting(Inherited ? Inherited : "");
+  int Socket = -1, L3File = -1, Runner = 0;
   // A program that this one starts sees the variable too, but isn't its guest.
-  if (!Inherited ||
-      sscanf(Inherited, "%d,%d,%d", &Socket, &L3File, &Runner) != 3 ||
-      Runner != getppid())
+  if (!(Setting >> Socket >> L3File >> Runner) || Runner != getppid())
     return startBoard();
   fcntl(Socket, F_SETFD, FD_CLOEXEC);
   Board = Mailbox(Socket);
@@ -129,8 +129,9 @@ std::optional<Device::Symbol> Device::find(const char *Name) {
   return Symbol{Found.Address, Found.Value};
 }
 
-DeviceAddress Device::allocate(uint64_t Bytes) {
-  return ask({MessageKind::Allocate, 0, Bytes}).Address;
+DeviceAddress Device::allocate(uint64_t Bytes, const void *Like) {
+  return ask({MessageKind::Allocate, reinterpret_cast<uintptr_t>(Like), Bytes})
+      .Address;
 }
 
 void Device::free(DeviceAddress Address) { ask({MessageKind::Free, Address}); }

@@ -30,8 +30,8 @@ public:
 
   std::optional<Symbol> find(const char *Name);
 
-  /// L3 memory, aligned to L3Alignment; zero if there isn't enough.
-  DeviceAddress allocate(uint64_t Bytes);
+  /// L3 memory that is aligned as Like is; zero if there isn't enough.
+  DeviceAddress allocate(uint64_t Bytes, const void *Like = nullptr);
   void free(DeviceAddress Address);
 
   void write(DeviceAddress To, const void *From, uint64_t Bytes);

@@ -16,7 +16,7 @@
 namespace taffo::offload {
 
 /// Set by a taffo-run that has started the program itself, to
-/// "SOCKET,L3,PROCESS": two descriptors and its own id.
+/// "SOCKET L3 PROCESS": two descriptors and its own id.
 constexpr const char *MailboxVariable = "TAFFO_MAILBOX";
 
 /// The comments give the meaning of Address, Value and Data, and of the answer.
@@ -25,7 +25,8 @@ enum class MessageKind : uint32_t {
   Load,
   /// Data: a symbol's name. Gives its address and size, or zeros.
   Find,
-  /// Value: bytes of L3. Gives their address, or zero.
+  /// Value: bytes of L3. Gives their address, which equals Address modulo
+  /// L3Alignment, or zero.
   Allocate,
   Free,
   /// Address and Value: the bytes of device memory to give as Data.
@@ -45,7 +46,6 @@ enum class MessageKind : uint32_t {
 };
 
 constexpr uint64_t ProtocolVersion = 1;
-/// What Allocate aligns to.
 constexpr uint64_t L3Alignment = 64;
 
 struct Message {

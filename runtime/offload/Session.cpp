@@ -100,5 +100,9 @@ int omp_get_default_device() {
   if (int Chosen = DefaultDevice; Chosen != NotChosen)
     return Chosen;
   const char *Given = getenv("OMP_DEFAULT_DEVICE");
-  return Given ? atoi(Given) : BIGPULP_MEMCPY;
+  if (!Given)
+    return BIGPULP_MEMCPY;
+  if (Given[0] < '0' || Given[0] > '0' + HOST || Given[1])
+    fail("OMP_DEFAULT_DEVICE is '%s'; expected 0, 1 or 2", Given);
+  return Given[0] - '0';
 }

@@ -74,6 +74,12 @@ int main(int argc, char **argv) {
     printf(" %g", 2 * x);
   printf(" end %d\n", feof(stdin) != 0);
 
+  // CHECK-NEXT: reopened 1 E
+  setvbuf(stdout, NULL, _IONBF, 0);
+  freopen("program", "rb", stdin);
+  fseek(stdin, 1, SEEK_SET);
+  printf("reopened %d %c\n", fileno(stdout), getchar());
+
   // CHECK-NEXT: signal 1
   signal(SIGUSR1, onSignal);
   raise(SIGUSR1);

@@ -56,7 +56,7 @@ hostCommand(const Program &Host, const RunOptions &Options) {
 /// Starts the program with its ends of the mailbox. It dies with this process.
 static Expected<pid_t> startHost(std::vector<std::string> Command,
                                  const offload::Channel &Link) {
-  std::string Setting = text("{0},{1},{2}", Link.HostSocket, Link.L3, getpid());
+  std::string Setting = text("{0} {1} {2}", Link.HostSocket, Link.L3, getpid());
   pid_t Child = fork();
   if (Child < 0)
     return failure("can't start {0}: {1}", Command.front(), strerror(errno));

@@ -16,17 +16,23 @@ class L3Heap {
 public:
   explicit L3Heap(const MemoryRange &L3) : L3(L3) {}
 
-  /// Returns zero if there is no room.
-  uint32_t allocate(uint64_t Bytes) {
-    // The gap after each block catches a run past its end.
-    auto Padded = [](uint64_t Size) {
-      return llvm::alignTo(Size, offload::L3Alignment) + offload::L3Alignment;
+  /// Returns an address that is Offset modulo the alignment, or zero.
+  uint32_t allocate(uint64_t Bytes, uint64_t Offset) {
+    constexpr uint64_t Alignment = offload::L3Alignment;
+    // The gap between blocks catches a run past the end of one.
+    auto After = [&](const auto &Block) {
+      return llvm::alignTo(uint64_t{Block.first} + Block.second + Alignment,
+                           Alignment, Offset % Alignment);
     };
-    uint64_t Address = L3.Origin;
-    for (auto [Origin, Size] : Blocks) {
-      if (Bytes < L3.Bytes && Address + Padded(Bytes) <= Origin)
-        break;
-      Address = Origin + Padded(Size);
+    uint64_t Lowest = L3.Origin + Offset % Alignment;
+    uint64_t Address = Blocks.empty() ? Lowest : After(*Blocks.rbegin());
+    if (Bytes <= L3.Bytes && !L3.contains(Address, Bytes)) {
+      Address = Lowest;
+      for (const auto &Block : Blocks) {
+        if (Address + Bytes + Alignment <= Block.first)
+          break;
+        Address = After(Block);
+      }
     }
     if (!L3.contains(Address, Bytes))
       return 0;

@@ -68,7 +68,8 @@ Expected<Message> OffloadServer::answer(Message Request) {
       return Message{MessageKind::Done, Found->Address, Found->Bytes};
     return Message{};
   case MessageKind::Allocate:
-    return Message{MessageKind::Done, Device->l3().allocate(Request.Value)};
+    return Message{MessageKind::Done,
+                   Device->l3().allocate(Request.Value, Request.Address)};
   case MessageKind::Free:
     if (Request.Address >> 32 || !Device->l3().free(Request.Address))
       return failure("bad free of {0:x8}: it isn't from omp_target_alloc, or "
