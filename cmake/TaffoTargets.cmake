@@ -236,6 +236,21 @@ function(_taffo_set_launchers Target)
                TAFFO_OPTIONS_${Hash})
 endfunction()
 
+# Whoever links a tuned library needs LLVM's OpenMP library ahead of GCC's.
+function(_taffo_pass_on_openmp Target)
+  get_property(Type TARGET ${Target} PROPERTY TYPE)
+  get_property(Mode TARGET ${Target} PROPERTY TAFFO_MODE)
+  get_property(Libraries TARGET ${Target} PROPERTY INTERFACE_LINK_LIBRARIES)
+  if(Type MATCHES "STATIC|SHARED" AND Mode STREQUAL "--adopt"
+     AND NOT CMAKE_CROSSCOMPILING AND Libraries MATCHES "OpenMP::")
+    _taffo_run(Folder ${Target} taffo clang-22 -print-llvm-bin-dir)
+    string(REGEX REPLACE "bin/\n$" "lib/libomp.so" Library "${Folder}")
+    file(REAL_PATH "${Library}" Library)
+    set_property(TARGET ${Target} PROPERTY INTERFACE_LINK_LIBRARIES
+                 "${Library}" ${Libraries})
+  endif()
+endfunction()
+
 function(_taffo_finish)
   get_property(Targets GLOBAL PROPERTY TAFFO_TARGETS)
   foreach(Target IN LISTS Targets)
@@ -244,5 +259,6 @@ function(_taffo_finish)
       _taffo_copy_to_twin(${Target} ${Twin})
     endif()
     _taffo_set_launchers(${Target})
+    _taffo_pass_on_openmp(${Target})
   endforeach()
 endfunction()

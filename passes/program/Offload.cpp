@@ -111,6 +111,17 @@ void removeTables(Module &Code) {
     }
 }
 
+/// Under this flag LLVM optimises for a GPU: slowly, and as if the runtime and
+/// the other cores couldn't see what a kernel does.
+void removeGpuFlag(Module &Device) {
+  NamedMDNode *Flags = Device.getOrInsertModuleFlagsMetadata();
+  SmallVector<MDNode *> Old(Flags->operands());
+  Flags->clearOperands();
+  for (MDNode *Flag : Old)
+    if (!Flag->getOperand(1).equalsStr("openmp-device"))
+      Flags->addOperand(Flag);
+}
+
 /// Makes an external function that calls \p Callee, which becomes internal,
 /// with the arguments that \p MakeArgs builds.
 Function *
@@ -307,6 +318,7 @@ Error pairOffloads(Module &Host, Module &Device, const ParentNames &Parents,
   std::vector<Entry> Entries = entriesOf(Host);
   removeTables(Host);
   removeTables(Device);
+  removeGpuFlag(Device);
   keepStridedBegins(Host);
   for (auto [Index, Each] : enumerate(Entries)) {
     if (!Each.isRegion()) {

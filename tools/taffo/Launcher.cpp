@@ -59,6 +59,11 @@ bool isGccOnly(const ClangArg &Each) {
                 [&](StringRef Known) { return Name.starts_with(Known); });
 }
 
+bool isAssembly(const ClangArg &Each) {
+  return Each.is({OPT_INPUT}) &&
+         StringRef(Each.Value).ends_with_insensitive(".s");
+}
+
 /// The macros by which GCC and Clang disagree on the types of <stdint.h>, which
 /// shows in C++ symbol names and in the layout of int_fast8_t.
 Words integerMacros(StringRef Definitions) {
@@ -155,16 +160,22 @@ Expected<Words> findLinkerArgs(Session &Run, Words Argv) {
   return Words(Linker.begin() + 1, Linker.end());
 }
 
+bool linksOpenMP(const ClangArg &Each) {
+  StringRef Name = sys::path::filename(Each.Value);
+  return Each.is({OPT_fopenmp, OPT_fopenmp_EQ}) ||
+         (Each.is({OPT_l}) && Name == "gomp") || Name.starts_with("libgomp.");
+}
+
 Error linkWithProjectCompiler(Session &Run) {
   LinkStep Step;
   if (Error Problem = Run.scratchFile("o").moveInto(Step.ProgramObject))
     return Problem;
   Step.Argv = {Run.Command.ProjectCompiler, Step.ProgramObject};
   for (const ClangArg &Each : Run.Command.Clang)
-    if (!Each.is({OPT_fopenmp, OPT_fopenmp_EQ, OPT_R_Group}) &&
-        !sys::path::filename(Each.Value).starts_with("libgomp."))
+    if (!Each.is({OPT_R_Group}) && !linksOpenMP(Each))
       append(Step.Argv, Each.Spelling);
-  append(Step.Argv, adoptedLinkOptions(Run));
+  append(Step.Argv,
+         adoptedLinkOptions(Run, any_of(Run.Command.Clang, linksOpenMP)));
   if (Error Problem = findLinkerArgs(Run, Step.Argv).moveInto(Step.LinkerArgs))
     return Problem;
   return linkProgram(Run, Step, {});
@@ -181,6 +192,12 @@ Error launch(Session &Run) {
   bool Links = links(Run.Command.Clang);
   if (Links && Run.Command.AdoptsToolchain)
     return linkWithProjectCompiler(Run);
+  // Clang's assembler doesn't accept all that the project's does.
+  if (Run.Command.AdoptsToolchain && any_of(Run.Command.Clang, isAssembly)) {
+    Words Argv = {Run.Command.ProjectCompiler};
+    append(Argv, Run.Command.Clang.spell());
+    return Run.run(Argv);
+  }
   Expected<Words> Args = translate(Run);
   if (!Args)
     return Args.takeError();

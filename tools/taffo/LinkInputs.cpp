@@ -95,6 +95,7 @@ public:
       widenScope(Exports::All);
     takeWantedMembers();
     redirectWrapped();
+    keepOverridden();
     Result.Visible.Names = std::move(Libraries.Wanted);
     for (const StringSet<> *Names : {&Objects.Wanted, &Objects.Defined})
       Result.Visible.Names.insert_range(Names->keys());
@@ -295,6 +296,15 @@ private:
       Result.Units.push_back(std::move(*Member));
       Lazy.erase(Member);
     }
+  }
+
+  /// A library's interrupt handler replaces the start-up code's weak one.
+  void keepOverridden() {
+    for (const Unit &Each : Result.Units)
+      for (const GlobalValue &Symbol : Each.Main.Code->global_values())
+        if (Symbol.isInterposable() &&
+            Libraries.Defined.contains(Symbol.getName()))
+          Libraries.Wanted.insert(Symbol.getName());
   }
 
   /// A linker wraps only undefined symbols, and linking the units would define

@@ -157,11 +157,6 @@ Words hostedLibraries(const Session &Run) {
   return Libraries;
 }
 
-bool usesOpenMP(const Session &Run) {
-  return Run.Profile.Accelerator ||
-         Run.Command.Clang.has({OPT_fopenmp, OPT_fopenmp_EQ});
-}
-
 } // namespace
 
 std::string llvmTool(StringRef Name) {
@@ -235,10 +230,11 @@ Words linkOptions(const Session &Run) {
   return Options;
 }
 
-Words adoptedLinkOptions(const Session &Run) {
+Words adoptedLinkOptions(const Session &Run, bool UsesOpenMP) {
   Words Options = hostedLibraries(Run);
   // GCC's own OpenMP library lacks the calls that Clang emits.
-  if (usesOpenMP(Run) && Run.Profile.Main.Runtime == "host")
+  if ((UsesOpenMP || Run.Profile.Accelerator) &&
+      Run.Profile.Main.Runtime == "host")
     Options.push_back(TAFFO_LLVM_LIB_DIR "/libomp.so");
   return Options;
 }

@@ -27,7 +27,7 @@ Words compileOptions(const Session &Run);
 Words linkOptions(const Session &Run);
 
 /// What the project's own link command needs at its end.
-Words adoptedLinkOptions(const Session &Run);
+Words adoptedLinkOptions(const Session &Run, bool UsesOpenMP);
 
 /// The command that links the accelerator's image.
 Words deviceLinkCommand(const Session &Run, const Words &Objects,
