@@ -5,6 +5,8 @@
 // RUN:   | FileCheck %s --check-prefix=PROFILE --implicit-check-not=main
 // RUN: taffo-run --measure scale --stats - %t \
 // RUN:   | FileCheck %s --check-prefix=FLOAT
+// RUN: taffo-run --measure unused %t 2>&1 | FileCheck %s --check-prefix=UNUSED
+// UNUSED: warning: nothing ran inside 'unused'
 
 // clang-format off
 #define FUNCTION(name, body)                                                   \
@@ -16,6 +18,7 @@ __asm__(".text\n.option norvc\n.option norelax\n"
         FUNCTION("kernel", "ret")
         FUNCTION("kernel.narrow", "nop; j kernel2")
         FUNCTION("kernel2", "mulh a0, a0, a0; ret")
+        FUNCTION("unused", "ret")
         ".option rvc\n");
 
 // CHECK: "cycles": 22,

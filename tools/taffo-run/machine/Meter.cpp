@@ -52,9 +52,8 @@ void Meter::chargeCurrentFunction(Core &Which) {
 }
 
 Error Meter::writeStatistics(const std::string &Path) {
-  settle();
   return writeJsonFile(Path, 2, [&](json::OStream &Json) {
-    Json.attribute("cycles", Cycles);
+    Json.attribute("cycles", cycles());
     Json.attribute("instructions", Total.Instructions);
     Json.attribute("softFloatCalls", Total.SoftFloatCalls);
     Json.attribute("dmaBytes", Total.DmaBytes);

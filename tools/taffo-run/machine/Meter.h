@@ -27,6 +27,10 @@ public:
   void setL1Use(uint64_t Bytes);
   void countOffload() { ++Offloads; }
 
+  uint64_t cycles() {
+    settle();
+    return Cycles;
+  }
   llvm::Error writeStatistics(const std::string &Path);
   void printProfile(llvm::raw_ostream &Out) const;
 

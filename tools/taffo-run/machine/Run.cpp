@@ -12,6 +12,10 @@ Error measuredFunctionMissing(const RunOptions &Options) {
 }
 
 Error writeResults(Meter &Counter, const RunOptions &Options) {
+  if (!Options.Measure.empty() && Counter.cycles() == 0)
+    report("warning", text("nothing ran inside '{0}'; if it was called, mark "
+                           "it __attribute__((noinline))",
+                           Options.Measure));
   if (Options.Profile)
     Counter.printProfile(errs());
   if (Options.StatisticsPath.empty())

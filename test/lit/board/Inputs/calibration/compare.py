@@ -26,7 +26,8 @@ def error(row: dict[str, str], timing: str, work: Path) -> float:
         "-c", HERE / f"{row['program']}.c", "-o", work / "kernel.o")
     run("taffo", "--board", "cv32e40p", "--set", f"main.timing={timing}",
         "--set", "fpu=hard" if hard else "fpu=soft", work / "kernel.o", "-o", work / "kernel")
-    printed = run("taffo-run", "--measure", "kernel", "--stats", work / "stats.json", work / "kernel")
+    printed = run("taffo-run", "--measure", "kernel", "--stats", work / "stats.json",
+                  work / "kernel")
     assert printed.split() == ["exit", row["checksum"]], printed
     stats = json.loads((work / "stats.json").read_text())
     # The test bench also counted the call and its two marks.
