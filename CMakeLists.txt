@@ -34,6 +34,8 @@ if(NOT nlohmann_json_FOUND)
 endif()
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${TAFFO_WERROR}>:-Werror>)
+# GCC 12 raises these inside LLVM's headers and std::string, once it has inlined them.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
 
 # The build tree has the layout of an installation, so both run the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
