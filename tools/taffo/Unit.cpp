@@ -140,7 +140,8 @@ std::string packUnit(const Session &Run, Unit Source) {
   Module &Code = *Source.Main.Code;
   putStrings(Code, HardwareKey, hardwareOf(Run.Profile));
   putStrings(Code, ArgsKey, Source.Main.Args);
-  if (Source.Device.Code) {
+  // A file with nothing for the device has only the blank module of a merge.
+  if (Source.Device.Code && !Source.Device.Code->getTargetTriple().empty()) {
     putStrings(*Source.Device.Code, ArgsKey, Source.Device.Args);
     putStrings(Code, DeviceKey, {toBitcode(*Source.Device.Code)});
   }
