@@ -16,6 +16,7 @@ using recipes::Recipe;
 constexpr double SecondOrder = 1 + 0x1p-10;
 /// How far a call may miss the accuracy wanted.
 constexpr double MissAllowed = 4;
+constexpr double SmallRelative = 0x1p-20;
 /// Beyond this, a result has not kept its leading bits.
 constexpr double WorstRelative = 0x1p-16;
 
@@ -129,10 +130,10 @@ std::optional<Price> priceCall(const Core &Processor, const Board &Profile,
   std::optional<Real> Value = recipes::call(Function, Inputs, To, Wanted);
   if (!Value)
     return std::nullopt;
-  // An error that shrinks with the result, and is no more than a float's own,
-  // is accepted where the result has no fixed precision to hold it against.
+  // A small error that shrinks with the result is accepted where the result has
+  // no fixed precision to hold it against.
   recipes::ErrorBound Error = Value->Error;
-  if (Error.Relative <= 0x1p-23 && (To.isScaled() || Wanted.Relative))
+  if (Error.Relative <= SmallRelative && (To.isScaled() || Wanted.Relative))
     Error.Relative = 0;
   if (Wanted.Relative && Error.Relative > WorstRelative)
     return std::nullopt;

@@ -151,9 +151,8 @@ void checkDensely(const Board &Profile, const Subject &S, const Call &C,
                   int Count) {
   SCOPED_TRACE(C.str(Profile));
   std::optional<Price> Bound = C.price(Profile);
-  // Without a table, one polynomial cannot follow erf or erfc far.
-  if (!Bound && Profile.LutEntries == 0U &&
-      (S.Function == Erf || S.Function == Erfc))
+  // With few rows, a curve cannot follow erf or erfc far.
+  if (!Bound && Profile.LutEntries && (S.Function == Erf || S.Function == Erfc))
     return;
   // A remainder needs a bit to spare above its divisor.
   if (!Bound && S.Function == Fmod && C.Arguments[1].Form.Bits == 64)

@@ -91,9 +91,12 @@ Board boardNamed(const std::string &Name, std::vector<std::string> Settings) {
 }
 
 std::vector<Board> testedBoards() {
-  return {boardNamed("cv32e40p"), boardNamed("cortex-m0plus"),
-          boardNamed("cortex-m3"), boardNamed("host"),
-          boardNamed("cv32e40p", {"lutEntries=off", "fpu=hard"})};
+  return {boardNamed("cv32e40p"),
+          boardNamed("cortex-m0plus"),
+          boardNamed("cortex-m3"),
+          boardNamed("host"),
+          boardNamed("cv32e40p", {"lutEntries=off", "fpu=hard"}),
+          boardNamed("cortex-m0plus", {"lutEntries=16"})};
 }
 
 struct Kernel::Code {

@@ -31,7 +31,7 @@ std::string describe(Operand X);
 
 Board boardNamed(const std::string &Name,
                  std::vector<std::string> Settings = {});
-/// One board for each kind of multiplier, and one without tables.
+/// One board for each kind of multiplier, and two with little room for tables.
 std::vector<Board> testedBoards();
 
 /// A compiled operation.

@@ -1,0 +1,23 @@
+/* Calls one function in fixed point and in float, on the same arguments, and
+ * fails if they disagree. MeasureMath.cpp defines the macros. */
+#include <math.h>
+#include <stdint.h>
+
+int32_t in_fixed(int32_t x, int32_t y);
+__attribute__((noinline)) float in_float(float x, float y) { return CALL; }
+
+static uint32_t seed = 1;
+static float draw(double lo, double hi) {
+  seed = seed * 1664525u + 1013904223u;
+  return lo + (hi - lo) * (seed / 4294967296.0);
+}
+
+int main(void) {
+  for (int i = 0; i < CALLS; i++) {
+    float x = draw(X_LO, X_HI), y = draw(Y_LO, Y_HI);
+    int32_t result = in_fixed(ldexp(x, X_FRACTION), ldexp(y, Y_FRACTION));
+    if (!(fabs(ldexp(result, -(FRACTION)) - in_float(x, y)) <= TOLERANCE))
+      return 1;
+  }
+  return 0;
+}

@@ -1,0 +1,163 @@
+#include "tables/Placement.h"
+#include "board/Profile.h"
+#include "tables/L1Budget.h"
+
+#include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/SourceMgr.h"
+
+#include <gtest/gtest.h>
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+constexpr unsigned Cores = 8;
+
+class Placement : public testing::Test {
+protected:
+  /// A module with two tables, of 512 and 2048 bytes, and the given functions.
+  Module &parse(const std::string &Functions) {
+    SMDiagnostic Problem;
+    Code = parseAssemblyString(R"(
+      @small = internal constant [64 x i64] zeroinitializer, !taffo.table !0
+      @large = internal constant [256 x i64] zeroinitializer, !taffo.table !0
+      @unused = internal constant [8 x i64] zeroinitializer, !taffo.table !0
+      @users = global [2 x ptr] [ptr @small, ptr @large]
+      !0 = !{!"sin", double 0.5}
+      declare ptr @hero_l1malloc(i32)
+      declare void @hero_l1free(ptr)
+      declare void @__kmpc_fork_call(ptr, i32, ptr, ...)
+    )" + Functions,
+                               Problem, Context);
+    if (!Code)
+      reportFatalInternalError(Problem.getMessage());
+    return *Code;
+  }
+
+  /// A function that holds \p Bytes while it runs \p Body.
+  static std::string holding(const std::string &Name, const std::string &Bytes,
+                             const std::string &Body = "") {
+    return "define void @" + Name +
+           "(i32 %n) {\n%p = call ptr @hero_l1malloc(i32 " + Bytes + ")\n" +
+           Body + "\ncall void @hero_l1free(ptr %p)\nret void\n}\n";
+  }
+
+  /// The bound in thousands of bytes, which hides the overhead of each block.
+  std::optional<uint64_t> thousandsIn(const std::string &Functions) {
+    std::optional<uint64_t> Bytes = boundL1Heap(parse(Functions), Cores);
+    return Bytes ? std::optional(*Bytes / 1000) : std::nullopt;
+  }
+
+  std::vector<std::string> placesIn(const std::string &Functions) {
+    std::vector<std::string> Places;
+    for (const TableReport &Table : placeTables(parse(Functions), Hero, true))
+      Places.push_back(std::to_string(Table.Bytes) + " " + Table.Place);
+    return Places;
+  }
+
+  LLVMContext Context;
+  std::unique_ptr<Module> Code;
+  Board Hero = cantFail(loadBoard(TAFFO_BOARD_DIR, "hero"));
+};
+
+TEST_F(Placement, AddsTheHeaviestCallToAFunctionsOwnBlocks) {
+  EXPECT_EQ(thousandsIn(""), 0U);
+  EXPECT_EQ(thousandsIn(holding("a", "2000") + holding("b", "3000") +
+                        holding("kernel", "10000",
+                                "call void @a(i32 0)\ncall void @b(i32 0)")),
+            13U);
+}
+
+TEST_F(Placement, CountsAParallelRegionForEachCore) {
+  EXPECT_EQ(
+      thousandsIn(holding("region", "1000") +
+                  holding("kernel", "10000",
+                          "call void (ptr, i32, ptr, ...) "
+                          "@__kmpc_fork_call(ptr null, i32 0, ptr @region)")),
+      18U);
+}
+
+TEST_F(Placement, FollowsSharedPointersAndIgnoresFailurePaths) {
+  auto Kernel = [](const std::string &Region) {
+    return "define void @region(ptr %a, ptr %b, ptr %shared) {\n" + Region + R"(
+      ret void
+    }
+    define void @kernel() {
+      %variable = alloca ptr
+      %p = call ptr @hero_l1malloc(i32 5000)
+      store ptr %p, ptr %variable
+      %failed = icmp eq ptr %p, null
+      br i1 %failed, label %done, label %work
+    work:
+      call void (ptr, i32, ptr, ...) @__kmpc_fork_call(ptr null, i32 1, ptr @region, ptr %variable)
+      %again = load ptr, ptr %variable
+      call void @hero_l1free(ptr %again)
+      br label %done
+    done:
+      ret void
+    })";
+  };
+  EXPECT_EQ(thousandsIn(Kernel("%p = load ptr, ptr %shared")), 5U);
+  EXPECT_EQ(thousandsIn(Kernel("store ptr null, ptr %shared")), std::nullopt);
+}
+
+TEST_F(Placement, BoundsALoopOnlyIfItFreesEachBlock) {
+  auto Kernel = [](const std::string &Inside, const std::string &After) {
+    return R"(define void @kernel() {
+    entry:
+      br label %loop
+    loop:
+      %size = phi i32 [1000, %entry], [%next, %loop]
+      %p = call ptr @hero_l1malloc(i32 %size)
+    )" + Inside +
+           R"(
+      %next = add i32 %size, 1000
+      %more = icmp ule i32 %next, 4000
+      br i1 %more, label %loop, label %done
+    done:
+    )" + After +
+           "\nret void\n}";
+  };
+  std::string Free = "call void @hero_l1free(ptr %p)";
+  EXPECT_EQ(thousandsIn(Kernel(Free, "")), 8U);
+  EXPECT_EQ(thousandsIn(Kernel("", Free)), std::nullopt);
+}
+
+TEST_F(Placement, GivesUpOnUnknownSizesAndCalls) {
+  for (const std::string &Functions :
+       {holding("kernel", "%n"),
+        holding("kernel", "8", "call void @kernel(i32 0)"),
+        holding("kernel", "8", "%f = load ptr, ptr @users\ncall void %f()")})
+    EXPECT_EQ(thousandsIn(Functions), std::nullopt) << Functions;
+}
+
+TEST_F(Placement, UsesOnlyTheL1ThatIsLeft) {
+  using Places = std::vector<std::string>;
+  uint64_t Spare = spareL1Bytes(parse(""), *Hero.Accelerator);
+  EXPECT_EQ(placesIn(holding("kernel", "50000")),
+            (Places{"512 L1", "2048 L1"}));
+  EXPECT_TRUE(
+      Code->getNamedGlobal("large")->getSection().starts_with(L1Section));
+  EXPECT_EQ(placesIn(holding("kernel", std::to_string(Spare - 1000))),
+            (Places{"512 L1", "2048 L2"}));
+  EXPECT_FALSE(Code->getNamedGlobal("large")->hasSection());
+  EXPECT_EQ(placesIn(holding("kernel", "%n")), (Places{"512 L2", "2048 L2"}));
+  EXPECT_EQ(placesIn("@data = global [" + std::to_string(Spare) +
+                     " x i8] zeroinitializer, section \".bss_l1\""),
+            (Places{"512 L2", "2048 L2"}));
+}
+
+TEST_F(Placement, MakesTablesDearWhereL1IsFull) {
+  Core Roomy =
+      withRoomForTables(parse(holding("kernel", "50000")), *Hero.Accelerator);
+  Core Full =
+      withRoomForTables(parse(holding("kernel", "%n")), *Hero.Accelerator);
+  EXPECT_EQ(Roomy.Cycles.TableLoad, 0);
+  EXPECT_GT(Roomy.TableRows, 256U);
+  EXPECT_GT(Full.Cycles.TableLoad, 10 * Full.Cycles.Load);
+}
+
+} // namespace
+} // namespace taffo
