@@ -1,17 +1,21 @@
-// Each function weighs what it allocates plus its heaviest call, and a parallel
-// region weighs once for each core. A block counts once, even in a loop, when
-// every path frees it before allocating it again or returning.
+// Runs each kernel on an abstract heap, through its calls and to a fixed point
+// in its loops. Double buffering swaps pointers, so a free is not matched with
+// its allocation: it is taken to release the smallest block, which leaves an
+// upper bound. A parallel region counts once for each core.
 
 #include "tables/L1Budget.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InstIterator.h"
+
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
+
+#include <numeric>
 
 using namespace llvm;
 
@@ -21,8 +25,10 @@ namespace {
 /// Upper bounds on what the device runtime keeps in L1, and adds to a block.
 constexpr uint64_t RuntimeBytes = 4096;
 constexpr uint64_t BlockOverhead = 32;
-constexpr uint64_t Unbounded = UINT64_MAX;
-constexpr unsigned MaxCallDepth = 256;
+/// Past any of these, the heap counts as unbounded.
+constexpr unsigned MaxCallDepth = 32;
+constexpr unsigned MaxLiveBlocks = 128;
+constexpr unsigned MaxBlocksRun = 200000;
 
 bool calls(const Value *V, StringRef Name) {
   const auto *Call = dyn_cast<CallBase>(V);
@@ -80,110 +86,199 @@ std::optional<bool> valueOnSuccess(const Value *Test) {
   return std::nullopt;
 }
 
-bool isAlwaysFreed(const CallBase &Allocation) {
-  SmallVector<const Instruction *> Pending{Allocation.getNextNode()};
-  SmallPtrSet<const BasicBlock *, 16> Seen;
-  while (!Pending.empty()) {
-    const Instruction *I = Pending.pop_back_val();
-    if (!I || I == &Allocation || isa<ReturnInst>(I))
-      return false;
-    if (calls(I, "hero_l1free") && originOf(I->getOperand(0)) == &Allocation)
-      continue;
-    if (!I->isTerminator()) {
-      Pending.push_back(I->getNextNode());
-      continue;
-    }
-    const auto *Branch = dyn_cast<BranchInst>(I);
-    std::optional<bool> Taken = Branch && Branch->isConditional()
-                                    ? valueOnSuccess(Branch->getCondition())
-                                    : std::nullopt;
-    for (unsigned Edge = 0; Edge < I->getNumSuccessors(); ++Edge)
-      if (Taken != (Edge == 1) && Seen.insert(I->getSuccessor(Edge)).second)
-        Pending.push_back(&I->getSuccessor(Edge)->front());
-  }
-  return true;
-}
+/// Bounds on the heap at one point.
+struct Heap {
+  /// The live blocks, largest first.
+  SmallVector<uint64_t> Blocks;
+  /// The space in which freed blocks may have left holes.
+  uint64_t Holes = 0;
 
-/// The bytes that \p F allocates itself.
-uint64_t ownBytes(Function &F) {
-  SmallVector<CallBase *> Allocations;
-  for (Instruction &I : instructions(F))
-    if (calls(&I, "hero_l1malloc"))
-      Allocations.push_back(cast<CallBase>(&I));
-  if (Allocations.empty())
-    return 0;
-  TargetLibraryInfoImpl Libraries(F.getParent()->getTargetTriple());
-  TargetLibraryInfo Library(Libraries);
-  AssumptionCache Assumptions(F);
-  DominatorTree Dominators(F);
-  LoopInfo Loops(Dominators);
-  ScalarEvolution Evolution(F, Library, Assumptions, Dominators, Loops);
-  uint64_t Total = 0;
-  for (CallBase *Allocation : Allocations) {
-    if (Allocation->arg_size() != 1 || !isAlwaysFreed(*Allocation) ||
-        !Allocation->getArgOperand(0)->getType()->isIntegerTy())
-      return Unbounded;
-    uint64_t Size = Evolution
-                        .getUnsignedRangeMax(
-                            Evolution.getSCEV(Allocation->getArgOperand(0)))
-                        .getLimitedValue(UINT32_MAX);
-    // A block that comes and goes may leave a hole of its size.
-    unsigned Copies = Loops.getLoopFor(Allocation->getParent()) ? 2 : 1;
-    Total += Copies * (Size + BlockOverhead);
+  uint64_t live() const {
+    return std::accumulate(Blocks.begin(), Blocks.end(), uint64_t{0});
   }
-  return Total;
-}
+  uint64_t extent() const { return live() + Holes; }
 
-class Weights {
+  void allocate(uint64_t Size) {
+    Blocks.insert(lower_bound(Blocks, Size, std::greater<>()), Size);
+  }
+  void release() {
+    Holes = Blocks.size() > 1 ? std::max(Holes, live()) : 0;
+    if (!Blocks.empty())
+      Blocks.pop_back();
+  }
+  /// Returns whether it grew.
+  bool include(const Heap &Other) {
+    Heap Old = *this;
+    Blocks.resize(std::max(Blocks.size(), Other.Blocks.size()));
+    for (auto [Mine, Theirs] : zip(Blocks, Other.Blocks))
+      Mine = std::max(Mine, Theirs);
+    Holes = std::max(Holes, Other.Holes);
+    return Blocks != Old.Blocks || Holes != Old.Holes;
+  }
+};
+
+/// The values of integers in one function.
+class Integers {
 public:
-  explicit Weights(unsigned Cores) : Cores(Cores) {}
+  explicit Integers(Function &F)
+      : Libraries(F.getParent()->getTargetTriple()), Library(Libraries),
+        Assumptions(F), Dominators(F), Loops(Dominators),
+        Evolution(F, Library, Assumptions, Dominators, Loops) {}
 
-  uint64_t of(Function &F, unsigned Depth = 0) {
-    // Recursion meets this entry.
-    if (auto [Entry, IsNew] = Known.try_emplace(&F, Unbounded); !IsNew)
-      return Entry->second;
-    uint64_t Heaviest = 0;
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        Heaviest = std::max(Heaviest, ofCall(*Call, Depth + 1));
-    return Known[&F] = SaturatingAdd(ownBytes(F), Heaviest);
+  /// \p Known holds the parameters that are constant in this call.
+  ConstantRange rangeOf(Value *X, const DenseMap<const Value *, APInt> &Known) {
+    ValueToSCEVMapTy Constants;
+    for (const auto &[Parameter, Number] : Known)
+      Constants[Parameter] = Evolution.getConstant(Number);
+    return Evolution.getUnsignedRange(SCEVParameterRewriter::rewrite(
+        Evolution.getSCEV(X), Evolution, Constants));
   }
 
 private:
-  uint64_t ofCall(CallBase &Call, unsigned Depth) {
-    if (Call.isInlineAsm())
-      return 0;
-    auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
-    if (!Callee || Depth > MaxCallDepth)
-      return Unbounded;
-    if (!Callee->isDeclaration())
-      return of(*Callee, Depth);
-    // A library may run a function that it is given on every core.
-    uint64_t Total = 0;
-    for (Value *Argument : Call.args())
-      if (auto *Given = dyn_cast<Function>(Argument))
-        Total =
-            SaturatingMultiplyAdd<uint64_t>(of(*Given, Depth), Cores, Total);
-    return Total;
+  TargetLibraryInfoImpl Libraries;
+  TargetLibraryInfo Library;
+  AssumptionCache Assumptions;
+  DominatorTree Dominators;
+  LoopInfo Loops;
+  ScalarEvolution Evolution;
+};
+
+class Simulation {
+public:
+  Simulation(Module &Device, unsigned Cores) : Cores(Cores) {
+    SmallVector<Value *> Pending{Device.getFunction("hero_l1malloc"),
+                                 Device.getFunction("hero_l1free")};
+    while (!Pending.empty())
+      if (Value *Reached = Pending.pop_back_val())
+        for (Use &U : Reached->uses()) {
+          auto *Call = dyn_cast<CallBase>(U.getUser());
+          if (Call && (Call->isCallee(&U) || calls(Call, "__kmpc_fork_call"))) {
+            if (Involved.insert(Call->getFunction()))
+              Pending.push_back(Call->getFunction());
+          } else if (isa<Instruction>(U.getUser()) ||
+                     !isListedAsUsed(U.getUser())) {
+            // Who calls it through that pointer is not known.
+            IsBounded = false;
+          }
+        }
+  }
+
+  std::optional<uint64_t> run() {
+    for (Function *F : Involved)
+      if (none_of(F->users(), IsaPred<CallBase>))
+        runAlone(*F, 0);
+    // Whatever no kernel reaches calls itself.
+    return IsBounded && Visited.size() == Involved.size() ? std::optional(Peak)
+                                                          : std::nullopt;
+  }
+
+private:
+  using Constants = DenseMap<const Value *, APInt>;
+
+  static bool isListedAsUsed(const User *List) {
+    return isa<ConstantArray>(List) &&
+           all_of(List->users(), [](const User *Global) {
+             return Global->getName().starts_with("llvm.");
+           });
+  }
+
+  /// A kernel or a region may run any number of times, so it must leave
+  /// nothing.
+  void runAlone(Function &F, unsigned Depth) {
+    IsBounded &= runFunction(F, Constants(), Heap(), Depth).Blocks.empty();
+  }
+
+  Heap runFunction(Function &F, const Constants &Known, const Heap &Entry,
+                   unsigned Depth) {
+    Visited.insert(&F);
+    Heap Exit;
+    DenseMap<BasicBlock *, Heap> Before{{&F.getEntryBlock(), Entry}};
+    SetVector<BasicBlock *> Pending;
+    Pending.insert(&F.getEntryBlock());
+    while (!Pending.empty() && IsBounded) {
+      BasicBlock *Block = Pending.pop_back_val();
+      Heap Now = Before[Block];
+      for (Instruction &I : *Block)
+        if (auto *Call = dyn_cast<CallBase>(&I))
+          runCall(*Call, Known, Now, Depth);
+      IsBounded &=
+          ++BlocksRun < MaxBlocksRun && Now.Blocks.size() <= MaxLiveBlocks;
+      Instruction *Last = Block->getTerminator();
+      if (isa<ReturnInst>(Last))
+        Exit.include(Now);
+      auto *Branch = dyn_cast<BranchInst>(Last);
+      std::optional<bool> Taken = Branch && Branch->isConditional()
+                                      ? valueOnSuccess(Branch->getCondition())
+                                      : std::nullopt;
+      for (auto [Edge, Next] : enumerate(successors(Block)))
+        if (Taken != (Edge == 1)) {
+          auto [State, IsNew] = Before.try_emplace(Next, Now);
+          if (IsNew || State->second.include(Now))
+            Pending.insert(Next);
+        }
+    }
+    return Exit;
+  }
+
+  void runCall(CallBase &Call, const Constants &Known, Heap &Now,
+               unsigned Depth) {
+    bool IsFork = calls(&Call, "__kmpc_fork_call");
+    auto *Callee = dyn_cast<Function>(IsFork ? Call.getArgOperand(2)
+                                             : Call.getCalledOperand());
+    if (calls(&Call, "hero_l1free")) {
+      Now.release();
+    } else if (calls(&Call, "hero_l1malloc")) {
+      IsBounded &= Call.arg_size() == 1 &&
+                   Call.getArgOperand(0)->getType()->isIntegerTy();
+      if (IsBounded)
+        Now.allocate(rangeOf(Call, 0, Known)
+                         .getUnsignedMax()
+                         .getLimitedValue(UINT32_MAX) +
+                     BlockOverhead);
+      Peak = std::max(Peak, Now.extent());
+    } else if (!Involved.contains(Callee)) {
+      return;
+    } else if (Depth == MaxCallDepth) {
+      IsBounded = false;
+    } else if (IsFork) {
+      uint64_t Outside = std::exchange(Peak, 0);
+      runAlone(*Callee, Depth + 1);
+      Peak = std::max(Outside, Now.extent() + Cores * Peak);
+    } else {
+      Constants Passed;
+      for (Argument &Parameter : Callee->args())
+        if (Parameter.getType()->isIntegerTy() &&
+            Call.getFunctionType() == Callee->getFunctionType())
+          if (ConstantRange Range = rangeOf(Call, Parameter.getArgNo(), Known);
+              Range.isSingleElement())
+            Passed[&Parameter] = Range.getLower();
+      Now = runFunction(*Callee, Passed, Now, Depth + 1);
+    }
+    IsBounded &= Peak < INT32_MAX;
+  }
+
+  ConstantRange rangeOf(CallBase &Call, unsigned Argument,
+                        const Constants &Known) {
+    std::unique_ptr<Integers> &Values = Analyses[Call.getFunction()];
+    if (!Values)
+      Values = std::make_unique<Integers>(*Call.getFunction());
+    return Values->rangeOf(Call.getArgOperand(Argument), Known);
   }
 
   unsigned Cores;
-  DenseMap<const Function *, uint64_t> Known;
+  /// The functions that allocate or free, themselves or through others.
+  SetVector<Function *> Involved;
+  SmallPtrSet<Function *, 16> Visited;
+  DenseMap<Function *, std::unique_ptr<Integers>> Analyses;
+  uint64_t Peak = 0;
+  unsigned BlocksRun = 0;
+  bool IsBounded = true;
 };
 
 } // namespace
 
 std::optional<uint64_t> boundL1Heap(Module &Device, unsigned Cores) {
-  Function *Allocator = Device.getFunction("hero_l1malloc");
-  if (!Allocator || Allocator->use_empty())
-    return 0;
-  if (Allocator->hasAddressTaken())
-    return std::nullopt;
-  Weights Weight(Cores);
-  uint64_t Heaviest = 0;
-  for (Function &F : Device)
-    Heaviest = std::max(Heaviest, Weight.of(F));
-  return Heaviest < UINT32_MAX ? std::optional(Heaviest) : std::nullopt;
+  return Simulation(Device, Cores).run();
 }
 
 uint64_t spareL1Bytes(Module &Device, const Core &Accelerator) {

@@ -14,9 +14,9 @@ namespace taffo {
 /// Where the linker script puts data that is loaded into L1 with the image.
 inline constexpr const char *L1Section = ".data_l1";
 
-/// Bounds the bytes that hero_l1malloc has handed out at any time. None if a
-/// size has no bound, a block may outlive its function, or an indirect call or
-/// recursion may allocate.
+/// Bounds the bytes that hero_l1malloc needs at any time. None if a size or the
+/// number of blocks has no bound, a block may outlive its kernel, or the
+/// allocator is reached through a pointer.
 std::optional<uint64_t> boundL1Heap(llvm::Module &Device, unsigned Cores);
 
 /// L1, less stacks, runtime, static data and that bound.

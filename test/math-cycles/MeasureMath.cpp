@@ -6,6 +6,7 @@
 #include "board/Profile.h"
 #include "convert/Arithmetic.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -27,6 +28,8 @@ struct Subject {
   std::optional<MathFunction> Function;
   Interval X;
   Interval Y = Interval::between(0, 1);
+  /// Scales the first argument, but not the range that the code is made for.
+  double Shrink = 1;
 
   Interval range() const {
     std::array Ranges{X, Y};
@@ -110,8 +113,8 @@ Error build(const Subject &S, const std::string &BoardName,
   for (auto [Name, Value] :
        std::initializer_list<std::pair<const char *, double>>{
            {"CALLS", Calls},
-           {"X_LO", S.X.lo()},
-           {"X_HI", S.X.hi()},
+           {"X_LO", S.X.lo() * S.Shrink},
+           {"X_HI", S.X.hi() * S.Shrink},
            {"Y_LO", S.Y.lo()},
            {"Y_HI", S.Y.hi()},
            {"X_FRACTION", formatOf(S.X).Fraction},
@@ -155,12 +158,14 @@ int main(int Count, char **Arguments) {
            {Exp, Span(-8, 8)},
            {Log, Span(0.001, 1000)},
            {Sqrt, Span(0, 1000)},
+           {Sqrt, Span(0, 1000), Span(0, 1), 0.001},
            {Tanh, Span(-10, 10)},
            {Acos, Span(-1, 1)},
            {Atan2, Span(-5, 5), Span(-5, 5)},
            {Pow, Span(0, 1), Span(0.5, 3)},
            {std::nullopt, Span(-5, 5), Span(0.1, 5)}}) {
-    outs() << "| `" << S.call() << "` | " << S.X.str();
+    outs() << "| `" << S.call() << "` | " << S.X.str()
+           << (S.Shrink < 1 ? ", all small" : "");
     for (const std::string &Name : Boards) {
       Check(build(S, Name, Where));
       double Fixed = Check(cyclesIn("in_fixed", Where));

@@ -15,8 +15,11 @@ static float draw(double lo, double hi) {
 int main(void) {
   for (int i = 0; i < CALLS; i++) {
     float x = draw(X_LO, X_HI), y = draw(Y_LO, Y_HI);
-    int32_t result = in_fixed(ldexp(x, X_FRACTION), ldexp(y, Y_FRACTION));
-    if (!(fabs(ldexp(result, -(FRACTION)) - in_float(x, y)) <= TOLERANCE))
+    int32_t fixed_x = ldexp(x, X_FRACTION), fixed_y = ldexp(y, Y_FRACTION);
+    int32_t result = in_fixed(fixed_x, fixed_y);
+    float expected =
+        in_float(ldexp(fixed_x, -(X_FRACTION)), ldexp(fixed_y, -(Y_FRACTION)));
+    if (!(fabs(ldexp(result, -(FRACTION)) - expected) <= TOLERANCE))
       return 1;
   }
   return 0;

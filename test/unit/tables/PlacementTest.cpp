@@ -62,12 +62,45 @@ protected:
   Board Hero = cantFail(loadBoard(TAFFO_BOARD_DIR, "hero"));
 };
 
-TEST_F(Placement, AddsTheHeaviestCallToAFunctionsOwnBlocks) {
+TEST_F(Placement, FollowsWrappersAndSwappedBuffers) {
+  EXPECT_EQ(thousandsIn(R"(
+    define internal ptr @floats(i32 %count) {
+      %bytes = shl i32 %count, 2
+      %p = call ptr @hero_l1malloc(i32 %bytes)
+      ret ptr %p
+    }
+    define void @kernel(i1 %swap) {
+      %a = call ptr @floats(i32 1000)
+      %b = call ptr @floats(i32 2000)
+      %first = select i1 %swap, ptr %a, ptr %b
+      %second = select i1 %swap, ptr %b, ptr %a
+      call void @hero_l1free(ptr %first)
+      call void @hero_l1free(ptr %second)
+      ret void
+    })"),
+            12U);
+}
+
+TEST_F(Placement, AllowsForHoles) {
+  // The last block does not fit where the first one was.
+  EXPECT_GE(thousandsIn(R"(
+    define void @kernel() {
+      %a = call ptr @hero_l1malloc(i32 10000)
+      %b = call ptr @hero_l1malloc(i32 10000)
+      call void @hero_l1free(ptr %a)
+      %c = call ptr @hero_l1malloc(i32 20000)
+      call void @hero_l1free(ptr %b)
+      call void @hero_l1free(ptr %c)
+      ret void
+    })"),
+            40U);
+}
+
+TEST_F(Placement, AddsACalleesBlocksToItsCallers) {
   EXPECT_EQ(thousandsIn(""), 0U);
-  EXPECT_EQ(thousandsIn(holding("a", "2000") + holding("b", "3000") +
-                        holding("kernel", "10000",
-                                "call void @a(i32 0)\ncall void @b(i32 0)")),
-            13U);
+  EXPECT_EQ(thousandsIn(holding("a", "2000") +
+                        holding("kernel", "10000", "call void @a(i32 0)")),
+            12U);
 }
 
 TEST_F(Placement, CountsAParallelRegionForEachCore) {
@@ -88,11 +121,11 @@ TEST_F(Placement, FollowsSharedPointersAndIgnoresFailurePaths) {
       %variable = alloca ptr
       %p = call ptr @hero_l1malloc(i32 5000)
       store ptr %p, ptr %variable
-      %failed = icmp eq ptr %p, null
-      br i1 %failed, label %done, label %work
-    work:
       call void (ptr, i32, ptr, ...) @__kmpc_fork_call(ptr null, i32 1, ptr @region, ptr %variable)
       %again = load ptr, ptr %variable
+      %failed = icmp eq ptr %again, null
+      br i1 %failed, label %done, label %work
+    work:
       call void @hero_l1free(ptr %again)
       br label %done
     done:
@@ -121,7 +154,7 @@ TEST_F(Placement, BoundsALoopOnlyIfItFreesEachBlock) {
            "\nret void\n}";
   };
   std::string Free = "call void @hero_l1free(ptr %p)";
-  EXPECT_EQ(thousandsIn(Kernel(Free, "")), 8U);
+  EXPECT_EQ(thousandsIn(Kernel(Free, "")), 4U);
   EXPECT_EQ(thousandsIn(Kernel("", Free)), std::nullopt);
 }
 
@@ -129,7 +162,7 @@ TEST_F(Placement, GivesUpOnUnknownSizesAndCalls) {
   for (const std::string &Functions :
        {holding("kernel", "%n"),
         holding("kernel", "8", "call void @kernel(i32 0)"),
-        holding("kernel", "8", "%f = load ptr, ptr @users\ncall void %f()")})
+        holding("kernel", "8") + "@pointer = global ptr @kernel"})
     EXPECT_EQ(thousandsIn(Functions), std::nullopt) << Functions;
 }
 
