@@ -121,6 +121,7 @@ Expected<Words> adoptHeaders(Session &Run) {
 /// The same command for Clang.
 Expected<Words> translate(Session &Run) {
   Words Args = Run.Command.Own;
+  append(Args, lenientOptions(Run.Command.Clang));
   append(Args, {"-Wno-unknown-warning-option",
                 "-Wno-ignored-optimization-argument", "-Qunused-arguments"});
   if (Run.Command.AdoptsToolchain && Run.Profile.Main.isBareMetal()) {

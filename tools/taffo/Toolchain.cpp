@@ -191,6 +191,13 @@ Words targetOptions(const Core &Processor) {
   return Options;
 }
 
+Words lenientOptions(const ClangArgs &User) {
+  if (is_contained(User.spell(), "-Werror"))
+    return {};
+  return {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+          "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types"};
+}
+
 Words compileOptions(const Session &Run) {
   const Core &Processor = Run.Profile.Main;
   Words Options = targetOptions(Processor);
@@ -202,9 +209,11 @@ Words compileOptions(const Session &Run) {
     Options.push_back("-D__PULP__");
   else if (Run.Profile.Accelerator)
     Options.push_back("-fno-optimize-sibling-calls");
-  if (Run.Profile.Accelerator || Run.Command.DeviceOnly)
+  if (Run.Profile.Accelerator || Run.Command.DeviceOnly) {
     append(Options, {"-fopenmp", "-isystem", share(Run, "hero-sysroot/include"),
                      "-include", share(Run, "hero-sysroot/include/hero_64.h")});
+    append(Options, lenientOptions(Run.Command.Clang));
+  }
   return Options;
 }
 

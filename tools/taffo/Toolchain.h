@@ -20,6 +20,10 @@ llvm::Error checkToolchain(const Session &Run);
 /// The options that select \p Processor's instruction set and ABI.
 Words targetOptions(const Core &Processor);
 
+/// Keeps as warnings the faults in C that GCC 12 and HERO's Clang only warn
+/// about, unless the user asked for errors.
+Words lenientOptions(const ClangArgs &User);
+
 /// Clang's options for the main core, to go before the user's.
 Words compileOptions(const Session &Run);
 
