@@ -1,8 +1,133 @@
+// The stages in order. Set TAFFO_DUMP in the environment to see the simplified
+// code ("code") or the plan ("plan") on the standard error.
+
 #include "Pipeline.h"
 
-llvm::Expected<taffo::Report> taffo::tune(Side, Side, const Board &Profile,
-                                          const TuneOptions &) {
-  Report Result;
-  Result.BoardName = Profile.Name;
+#include "choose/Choose.h"
+#include "convert/Convert.h"
+#include "memory/Cloning.h"
+#include "memory/Refine.h"
+#include "program/Lower.h"
+#include "report/Describe.h"
+#include "report/Dump.h"
+#include "tables/Placement.h"
+
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+// Nothing is speculated or combined before conversion: that would part a value
+// from the branch that guards it, and erase the types that show arrays'
+// extents.
+const std::string Flatten = "simplifycfg<no-speculate-blocks>";
+const std::string Tidy =
+    "sroa<preserve-cfg>,early-cse<memssa>,instsimplify," + Flatten;
+const std::string Inline = "globaldce,inferattrs,function(lower-expect," +
+                           Tidy + "),cgscc(inline,function-attrs,function(" +
+                           Tidy + ")),globaldce";
+const std::string Unroll = "ipsccp<no-func-spec>,globaldce,function(" + Tidy +
+                           ",loop(loop-rotate,loop-unroll-full)," + Tidy + ")";
+const std::string Promote = "function(" + Tidy +
+                            ",loop-mssa(licm<no-allowspeculation>)," + Tidy +
+                            ",dse,adce,loop-simplify)";
+
+bool dumps(StringRef Stage) {
+  return StringRef(sys::Process::GetEnv("TAFFO_DUMP").value_or(""))
+      .contains(Stage);
+}
+
+/// Brings the program to the form that the analyses expect.
+void simplify(Program &Whole, Seeds &Annotations) {
+  for (Module *Code : Whole.modules()) {
+    lowerOpenMP(*Code);
+    lowerCompoundOperations(*Code);
+  }
+  Whole.run(Inline);
+  Annotations.markValues(Whole);
+  cloneByContext(Whole);
+  Whole.run(Unroll);
+  Annotations.markValues(Whole);
+
+  auto Pointers =
+      std::make_unique<PointsTo>(Whole, PointsTo::IndirectCalls::Follow);
+  if (resolveIndirectCalls(Whole, *Pointers)) {
+    Whole.run(Inline);
+    cloneByContext(Whole);
+    Pointers =
+        std::make_unique<PointsTo>(Whole, PointsTo::IndirectCalls::Follow);
+  }
+  markDisjointAccesses(Whole, *Pointers);
+  retypeMoves(Whole, Cells(Whole, *Pointers));
+  Whole.run(Promote);
+  unmarkDisjointAccesses(Whole);
+}
+
+Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile) {
+  PointsTo Pointers(Whole, PointsTo::IndirectCalls::Opaque);
+  emptyUnusedFunctions(Whole, Pointers);
+  if (dumps("code"))
+    for (Module *Code : Whole.modules())
+      errs() << *Code;
+  Cells Memory(Whole, Pointers);
+  std::vector<PartList> SlotParts =
+      findAnnotatedSlots(Whole, Annotations, Memory);
+  IntegerRanges Integers(Whole, Annotations, Memory, SlotParts);
+  Subject From{Whole, Annotations, Memory, SlotParts, Integers};
+  Graph Flow = buildGraph(From);
+  Plan Chosen = choosePlan(Flow, From, Profile);
+  if (dumps("plan"))
+    dumpPlan(errs(), Flow, Chosen);
+  Report Result = describePlan(Flow, From, Chosen);
+  applyPlan(Flow, From, Chosen, Profile);
   return Result;
 }
+
+/// Passes on to LLVM's optimiser what only the whole program shows.
+void polish(Program &Whole) {
+  Whole.run("function(dce),globaldce");
+  mergeEqualClones(Whole);
+  markDisjointAccesses(Whole, PointsTo(Whole, PointsTo::IndirectCalls::Opaque));
+}
+
+} // namespace
+
+Expected<Report> tune(Side Main, Side Device, const Board &Profile,
+                      const TuneOptions &Options) {
+  Program Whole;
+  Whole.add(*Main.Code, Main.Target, Profile.Main);
+  Core Accelerator;
+  if (Device.Code && Profile.Accelerator) {
+    Accelerator = withRoomForTables(*Device.Code, *Profile.Accelerator);
+    Whole.add(*Device.Code, Device.Target, Accelerator);
+  }
+  Expected<Seeds> Annotations = Seeds::read(Whole);
+  if (!Annotations)
+    return Annotations.takeError();
+
+  Report Result;
+  bool Tunes = Options.Tune && !Annotations->empty();
+  if (Tunes) {
+    simplify(Whole, *Annotations);
+    Result = convert(Whole, *Annotations, Profile);
+  }
+  removeMarks(Whole);
+  Result.BoardName = Profile.Name;
+  if (!Tunes)
+    return Result;
+
+  for (Module *Code : Whole.modules())
+    if (verifyModule(*Code, &errs()))
+      return createStringError("internal error: tuning made invalid code; "
+                               "--no-tune builds without it");
+  polish(Whole);
+  for (Module *Code : Whole.modules())
+    append_range(Result.Tables,
+                 placeTables(*Code, Profile, Code == Device.Code));
+  return Result;
+}
+
+} // namespace taffo

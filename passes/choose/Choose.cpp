@@ -1,0 +1,154 @@
+// Formats are chosen for the ranges that exact arithmetic gives, and the ranges
+// are then proven again under the roundings of those formats. A class that no
+// longer fits gets more room, and in the end is left in float.
+
+#include "choose/Choose.h"
+
+#include "choose/Search.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+constexpr unsigned RoundsOfWidening = 5;
+constexpr unsigned MostRounds = 16;
+
+/// Pins what has no integer form, and returns whether there was any such.
+bool priceSteps(Search &State, const Ranges &Proven, ArrayRef<Step> Steps,
+                std::vector<Price> &Own) {
+  bool Pinned = false;
+  Own.assign(Steps.size(), Price());
+  for (NodeId Id = 0; Id < Steps.size(); ++Id) {
+    if (!Steps[Id].isConverted())
+      continue;
+    if (std::optional<Price> Found =
+            State.Prices.price(Id, Steps[Id], Proven)) {
+      Own[Id] = *Found;
+    } else {
+      State.classOf(Id).pin(Obstacle::Starved, Id);
+      Pinned = true;
+    }
+  }
+  return Pinned;
+}
+
+/// Whether the step \p Id can be carried out on all that \p Proven allows.
+bool fits(const Search &State, ArrayRef<Step> Steps, const Ranges &Proven,
+          NodeId Id) {
+  auto Holds = [](Format Form, Interval Range) {
+    return Range.isFinite() && (!Form.isFixed() || Form.span().contains(Range));
+  };
+  const Node &Each = State.Flow[Id];
+  const Step &Chosen = Steps[Id];
+  if (givesReal(Each.Is) && !Holds(Chosen.Form, Proven.of(Id)))
+    return false;
+  for (auto [In, Form] : zip(Each.Inputs, Chosen.Operands)) {
+    Interval Range = Proven.at(In);
+    if (!Proven.isChecked(Id) || !Each.Assumed || Each.Is == Op::Load)
+      if (!Holds(Form, Range) && !(Chosen.Threshold && Range.isPoint()))
+        return false;
+  }
+  return Each.Is != Op::Math || State.Prices.price(Id, Chosen, Proven);
+}
+
+/// A check matters only if converted code relies on what follows from it.
+void markReliance(const Graph &Flow, Plan &Result) {
+  std::vector<NodeId> Pending;
+  auto Rely = [&](NodeId Id) {
+    if (!std::exchange(Result.Steps[Id].IsReliedOn, true))
+      Pending.push_back(Id);
+  };
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (Result[Id].isConverted())
+      Rely(Id);
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    // After a check, the range does not depend on an unbounded source.
+    if (Flow[Id].Assumed && Result.Proven.isChecked(Id) &&
+        Result.Proven.arriving(Id) == Interval::unknown())
+      continue;
+    for (const Input &In : Flow[Id].Inputs) {
+      Rely(In.From);
+      for (const Guard &Test : In.Guards)
+        Rely(Test.Bound);
+    }
+  }
+}
+
+void addUpCycles(const Search &State, ArrayRef<Price> Own, Plan &Result) {
+  const Graph &Flow = State.Flow;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    double Runs = State.Runs.of(Flow.placeOf(Id));
+    double Float = Runs * State.Prices.floatCycles(Id);
+    Result.FloatCycles += Float;
+    Result.TunedCycles +=
+        Result[Id].isConverted() ? Runs * Own[Id].Cycles : Float;
+    for (auto [Index, In] : enumerate(Flow[Id].Inputs)) {
+      Interval Range = Result.Proven.at(In);
+      if (In.Operand && Range.isFinite() && !Range.isPoint())
+        Result.TunedCycles +=
+            std::min(State.Runs.of(In.At),
+                     State.Runs.of(Flow.placeOf(In.From))) *
+            State.Prices.conversionCycles(
+                *In.At, Flow[In.From].Ty, {Result[In.From].Form, Range},
+                Result[Id].isConverted() ? Result[Id].Operands[Index]
+                                         : Format::ieee());
+    }
+  }
+}
+
+} // namespace
+
+Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile) {
+  Ranges Exact(Flow);
+  Ranges Proven(Flow, Exact,
+                std::vector(Flow.size(), Inexactness{0, 0, 0, false}));
+  StepPrices Prices(Flow, From.Whole, Profile);
+  Frequencies Runs(From);
+  Search State{Flow, From, Profile, Prices, Runs};
+  State.Sizes = estimateTypical(Flow, Exact, From.Memory);
+  State.Needs = findDemands(Flow, From, Exact, State.Sizes, Profile);
+  formClasses(State);
+
+  std::vector<Step> Steps;
+  std::vector<Price> Own;
+  bool IsWeighed = false;
+  for (unsigned Round = 0;; ++Round) {
+    if (Round == MostRounds)
+      for (Class &Each : State.Classes)
+        Each.pin(Obstacle::Unverified, Each.Members.front());
+    chooseKinds(State, Proven);
+    Steps = chooseFormats(State, Proven);
+    chooseOperands(State, Proven, Steps);
+    if (priceSteps(State, Proven, Steps, Own))
+      continue;
+    if (!std::exchange(IsWeighed, true) &&
+        pinWhatDoesNotPay(State, Proven, Steps, Own))
+      continue;
+
+    std::vector<Inexactness> Roundings;
+    for (NodeId Id = 0; Id < Flow.size(); ++Id)
+      Roundings.push_back(Prices.inexactness(Id, Steps, Own[Id], Proven));
+    Proven = Ranges(Flow, Exact, std::move(Roundings));
+    bool AllFit = true;
+    for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+      if (!Steps[Id].isConverted() || fits(State, Steps, Proven, Id))
+        continue;
+      AllFit = false;
+      if (Round >= RoundsOfWidening || !Proven.of(Id).isFinite())
+        State.classOf(Id).pin(Obstacle::Unverified, Id);
+      IsWeighed &= State.classOf(Id).Kind != Width::Ieee;
+    }
+    if (AllFit)
+      break;
+  }
+
+  Plan Result{std::move(Steps), State.Sizes, std::move(Proven)};
+  markReliance(Flow, Result);
+  addUpCycles(State, Own, Result);
+  return Result;
+}
+
+} // namespace taffo

@@ -1,0 +1,54 @@
+// How precisely each value has to be held, found backward from its uses.
+
+#ifndef TAFFO_CHOOSE_DEMAND_H
+#define TAFFO_CHOOSE_DEMAND_H
+
+#include "ranges/Typical.h"
+
+#include <climits>
+
+namespace taffo {
+
+/// Whether a value has to keep its leading bits however small it gets.
+enum class Relative : uint8_t {
+  No,
+  /// Only until it is stored. Beyond a cancellation, or the square under a
+  /// root, what memory holds is good enough.
+  InRegisters,
+  /// For a square root.
+  ForRoot,
+  /// For a divisor.
+  ForQuotient,
+  /// For a logarithm, which is asked about the tiniest numbers of all.
+  ForLogarithm,
+};
+
+struct Demand {
+  /// The error that it may get without a bias, and the error with one.
+  double Noise = Infinity;
+  double Bias = Infinity;
+  Relative Leading = Relative::No;
+  /// Whether the program would notice any change in its bits.
+  bool NeedsIeee = false;
+  /// It is always a multiple of 2^-Grain.
+  int Grain = NoGrain;
+
+  static constexpr int NoGrain = INT_MAX;
+};
+
+/// Whether the source's own arithmetic holds node \p Id without rounding.
+bool isShort(const Graph &Flow, const Ranges &Proven, const Demand &Needs,
+             NodeId Id);
+
+/// Whether the result of \p Each jumps as its first input passes some values.
+bool isStepFunction(const Node &Each);
+
+/// Indexed by node.
+std::vector<Demand> findDemands(const Graph &Flow, const Subject &From,
+                                const Ranges &Proven,
+                                llvm::ArrayRef<Typical> Sizes,
+                                const Board &Profile);
+
+} // namespace taffo
+
+#endif // TAFFO_CHOOSE_DEMAND_H

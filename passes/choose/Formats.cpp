@@ -1,0 +1,215 @@
+// Places the binary points.
+//
+// Each class may have any number of fraction bits from its floor, which its
+// precision sets, to its top, which its range sets. The ends of each sum and
+// move are merged into a group where those spans overlap, most frequent first,
+// so that a sum has one format. Then bits that can be spared are given up where
+// that makes a word of a product the very result that is wanted.
+
+#include "choose/Search.h"
+
+#include "llvm/ADT/IntEqClasses.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// Bits are given up for speed only while this many remain beyond the demand.
+constexpr int SpareBits = 3;
+
+struct Group {
+  int Floor = 0;
+  int Top = 0;
+  unsigned Bits = 0;
+  /// Whether Floor holds all its values exactly.
+  bool IsExact = false;
+  /// Whether a more frequent product relies on Top as it is.
+  bool IsSettled = false;
+};
+
+bool keepsFormat(Op Is) {
+  return isSum(Is) || isMove(Is) || (Is >= Op::Negate && Is <= Op::Maximum);
+}
+
+/// The fewest fraction bits whose step is at most \p Error.
+int fractionFor(double Error) {
+  return std::isfinite(Error) ? -std::ilogb(Error) : INT_MIN / 4;
+}
+
+class FormatChooser {
+public:
+  FormatChooser(const Search &State, const Ranges &Proven)
+      : State(State), Flow(State.Flow), Proven(Proven),
+        Leaders(State.Classes.size()) {}
+  std::vector<Step> run();
+
+private:
+  Group spanOf(const Class &Each) const;
+  Group &groupOf(NodeId Id) {
+    return Groups[Leaders.findLeader(State.ClassIndex[Id])];
+  }
+  bool isFixed(NodeId Id) const {
+    return State.classOf(Id).Kind <= Width::Wide && givesReal(Flow[Id].Is);
+  }
+  bool feedsProduct(NodeId Id) const;
+  void merge(NodeId User, NodeId Source);
+  void follow(NodeId Id);
+  void alignProduct(NodeId Id);
+  std::vector<NodeId> byFrequency() const;
+
+  const Search &State;
+  const Graph &Flow;
+  const Ranges &Proven;
+  IntEqClasses Leaders;
+  std::vector<Group> Groups;
+};
+
+Group FormatChooser::spanOf(const Class &Each) const {
+  if (Each.Kind > Width::Wide)
+    return {};
+  if (Each.Forced)
+    return {Each.Forced->Fraction, Each.Forced->Fraction,
+            Each.Forced->inRegister().Bits, false, true};
+  unsigned Bits = Each.Kind == Width::Wide ? 64 : 32;
+  int Top = fitWithRoom(Each.Range, State.bitsOf(Each, Each.Kind)).Fraction;
+  if (Each.Range.magnitude() == 0)
+    return {INT_MIN / 4, INT_MAX / 4, Bits, true};
+  if (Each.Needs.Grain <= Top)
+    return {Each.Needs.Grain, Top, Bits, true};
+  int Floor = std::max(fractionFor(Each.Needs.Noise) + SpareBits,
+                       Top - static_cast<int>(Bits) + 8);
+  // Truncation is cheaper than rounding, where a finer format allows it.
+  if (int Unbiased = fractionFor(Each.Needs.Bias); Unbiased <= Top)
+    Floor = std::max(Floor, Unbiased);
+  if (Each.Needs.Leading != Relative::No)
+    Floor = std::max(Floor, Top - (Bits == 64 ? 12 : 3));
+  return {std::min(Floor, Top), Top, Bits};
+}
+
+bool FormatChooser::feedsProduct(NodeId Id) const {
+  return any_of(Flow.Users[Id], [&](Graph::User Use) {
+    return Flow[Use.Of].Is == Op::Multiply;
+  });
+}
+
+void FormatChooser::merge(NodeId User, NodeId Source) {
+  Group A = groupOf(User), B = groupOf(Source);
+  // A short exact number multiplies in one instruction, and so stays short.
+  if (A.Bits != B.Bits ||
+      (A.IsExact != B.IsExact &&
+       (A.IsExact || feedsProduct(Source) || State.classOf(Source).IsCell)))
+    return;
+  Group Both{std::max(A.Floor, B.Floor), std::min(A.Top, B.Top), A.Bits,
+             A.IsExact && B.IsExact, A.IsSettled || B.IsSettled};
+  if (Both.Floor > Both.Top)
+    return;
+  Leaders.join(State.ClassIndex[User], State.ClassIndex[Source]);
+  groupOf(User) = Both;
+}
+
+/// A value whose one use rescales it anyway may as well be made in that format.
+void FormatChooser::follow(NodeId Id) {
+  const Class &Own = State.classOf(Id);
+  if (Flow.Users[Id].size() != 1 || Own.Members.size() != 1 || Own.Forced ||
+      Own.IsVariable || isMove(Flow[Id].Is))
+    return;
+  NodeId User = Flow.Users[Id].front().Of;
+  if (!isFixed(User) || !keepsFormat(Flow[User].Is) ||
+      &groupOf(Id) == &groupOf(User) ||
+      any_of(Flow[Id].Inputs, [&](const Input &In) {
+        return &groupOf(In.From) == &groupOf(Id);
+      }))
+    return;
+  Group Theirs = groupOf(User);
+  bool Widens = Theirs.Bits > groupOf(Id).Bits && Flow[Id].Is == Op::Multiply;
+  if ((Theirs.Bits != groupOf(Id).Bits && !Widens) ||
+      Theirs.Top > fitWithRoom(Own.Range, Theirs.Bits).Fraction)
+    return;
+  Leaders.join(State.ClassIndex[Id], State.ClassIndex[User]);
+  groupOf(User) = Theirs;
+}
+
+void FormatChooser::alignProduct(NodeId Id) {
+  NodeId Left = Flow[Id].Inputs[0].From, Right = Flow[Id].Inputs[1].From;
+  Group &A = groupOf(Left), &B = groupOf(Right), &Result = groupOf(Id);
+  if (A.Bits != 32 || B.Bits != 32 || Proven.of(Left).isPoint() ||
+      Proven.of(Right).isPoint())
+    return;
+  auto Excess = [&] {
+    return A.Top + B.Top - (Result.Bits == 32 ? 32 : 0) - Result.Top;
+  };
+  auto Spare = [](const Group &Each) {
+    return Each.IsSettled ? 0 : Each.Top - Each.Floor;
+  };
+  Group Before[] = {A, B, Result};
+  while (Excess() > 0 && std::max(Spare(A), Spare(B)) > 0)
+    --(Spare(A) >= Spare(B) ? A : B).Top;
+  while (Excess() < 0 && Spare(Result) > 0 && &Result != &A && &Result != &B)
+    --Result.Top;
+  if (Excess() == 0) {
+    A.IsSettled = B.IsSettled = Result.IsSettled = true;
+    return;
+  }
+  A = Before[0];
+  B = Before[1];
+  Result = Before[2];
+}
+
+std::vector<NodeId> FormatChooser::byFrequency() const {
+  std::vector<std::pair<double, NodeId>> Ranked;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (isFixed(Id))
+      Ranked.emplace_back(-State.Runs.of(Flow.placeOf(Id)), Id);
+  sort(Ranked);
+  auto Order = make_second_range(Ranked);
+  return {Order.begin(), Order.end()};
+}
+
+std::vector<Step> FormatChooser::run() {
+  for (const Class &Each : State.Classes)
+    Groups.push_back(spanOf(Each));
+  std::vector<NodeId> Order = byFrequency();
+  // Registers come first: a cell that joins a group binds all its accesses.
+  for (bool WithCells : {false, true})
+    for (NodeId Id : Order)
+      for (const Input &In : Flow[Id].Inputs)
+        if (keepsFormat(Flow[Id].Is) && isFixed(In.From) &&
+            !Proven.of(In.From).isPoint() &&
+            (State.classOf(Id).IsCell || State.classOf(In.From).IsCell) ==
+                WithCells)
+          merge(Id, In.From);
+  for (Group &Each : Groups)
+    if (Each.IsExact)
+      Each.Top = Each.Floor = Each.Floor < INT_MIN / 8 ? 0 : Each.Floor;
+  for (NodeId Id : reverse(Order))
+    follow(Id);
+  for (NodeId Id : Order)
+    if (Flow[Id].Is == Op::Multiply)
+      alignProduct(Id);
+
+  std::vector<Step> Steps(Flow.size());
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    const Class &Own = State.classOf(Id);
+    Step &Chosen = Steps[Id];
+    Chosen.Why = Own.Why;
+    Chosen.Blamed = Own.Blamed;
+    if (Own.Kind == Width::Scaled)
+      Chosen.Form = Format::scaled();
+    else if (Own.Kind != Width::Ieee)
+      Chosen.Form = Own.Forced.value_or(Format::fixed(
+          std::min(groupOf(Id).Bits, Own.Kind == Width::Wide || !Own.IsVariable
+                                         ? 64
+                                         : State.bitsOf(Own, Own.Kind)),
+          groupOf(Id).Top));
+  }
+  return Steps;
+}
+
+} // namespace
+
+std::vector<Step> chooseFormats(const Search &State, const Ranges &Proven) {
+  return FormatChooser(State, Proven).run();
+}
+
+} // namespace taffo

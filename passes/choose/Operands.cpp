@@ -1,0 +1,174 @@
+// The details of each converted step: how its operands arrive, and how it
+// rounds.
+//
+// Float arithmetic rounds 0.7f * 10 to 7, and programs rely on that in casts
+// and comparisons. With more bits the product is 6.9999999. So a value that is
+// within float's rounding of a step, or of a constant that it is compared with,
+// is taken to be on it.
+
+#include "choose/Search.h"
+
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// The share of the demand that one approximation may use up.
+constexpr double ToleranceShare = 0.25;
+
+class OperandChooser {
+public:
+  OperandChooser(const Search &State, const Ranges &Proven,
+                 MutableArrayRef<Step> Steps)
+      : State(State), Flow(State.Flow), Proven(Proven), Steps(Steps) {}
+  void choose(NodeId Id);
+
+private:
+  Format arrivalOf(NodeId Id, const Input &In) const;
+  bool isRounded(NodeId Id) const;
+  void snap(NodeId Id, double Size);
+  void chooseThreshold(NodeId Id, unsigned Side);
+
+  const Search &State;
+  const Graph &Flow;
+  const Ranges &Proven;
+  MutableArrayRef<Step> Steps;
+};
+
+Format OperandChooser::arrivalOf(NodeId Id, const Input &In) const {
+  Format Own = Steps[Id].Form.inRegister();
+  Interval Range = usableRange(Proven.at(In));
+  Op Is = Flow[Id].Is;
+  if (isMove(Is) || Is == Op::Minimum || Is == Op::Maximum ||
+      isa<AtomicRMWInst>(Flow[Id].Origin))
+    if (isMove(Is) || Own.isScaled() || Own.span().contains(Range))
+      return Own;
+  if (Steps[In.From].isConverted() && !Range.isPoint())
+    return Steps[In.From].Form.inRegister();
+
+  Format Narrow = fitWithRoom(Range, 32);
+  const Demand &Needs = State.Needs[In.From];
+  if (isSum(Is) &&
+      (Own.isScaled() || Own.span().contains(Range.widenedBy(Own.step()))))
+    return Own;
+  if (Needs.Grain <= Narrow.Fraction && !Range.isPoint())
+    return Format::fixed(32, std::max(Needs.Grain, Narrow.Fraction - 31));
+  bool IsEnough = Range.isPoint() || (Needs.Leading == Relative::No &&
+                                      Narrow.step() <= Needs.Noise);
+  if (isSum(Is) && (!IsEnough || Own.Bits == 64))
+    return fitWithRoom(Range, 64);
+  return IsEnough ? Narrow : Format::scaled();
+}
+
+bool OperandChooser::isRounded(NodeId Id) const {
+  return !isShort(Flow, Proven, State.Needs[Id], Id) ||
+         (Steps[Id].Form.isFixed() &&
+          State.Needs[Id].Grain > Steps[Id].Form.Fraction);
+}
+
+/// Rounds the operands of \p Id to about the precision of a float of \p Size.
+void OperandChooser::snap(NodeId Id, double Size) {
+  Interval All = Interval::empty();
+  double Grid = Size * 0x1p-21;
+  for (auto [In, Form] : zip(Flow[Id].Inputs, Steps[Id].Operands)) {
+    All = All.join(usableRange(Proven.at(In)));
+    if (Form.isFixed() && !Proven.at(In).isPoint())
+      Grid = std::max(Grid, 8 * Form.step());
+  }
+  if (!(Grid > 0))
+    return;
+  int Fraction =
+      -std::ilogb(Flow[Id].Is == Op::Compare ? Grid : std::min(Grid, 0x1p-10));
+  for (unsigned Bits : {32U, 64U})
+    if (Fraction <= fitWithRoom(All.widenedBy(Grid), Bits).Fraction) {
+      fill(Steps[Id].Operands, Format::fixed(Bits, Fraction));
+      return;
+    }
+}
+
+/// Operand \p Side of the comparison \p Id is a constant.
+void OperandChooser::chooseThreshold(NodeId Id, unsigned Side) {
+  auto *Comparison = cast<FCmpInst>(Flow[Id].Origin);
+  Step &Chosen = Steps[Id];
+  double Constant = Proven.at(Flow[Id].Inputs[Side]).lo();
+  Format Other = Chosen.Operands[1 - Side];
+  double Margin = std::max(std::abs(Constant) * 0x1p-24,
+                           Other.isFixed() ? Other.step() : 0);
+  if (isRounded(Flow[Id].Inputs[1 - Side].From) &&
+      32 * Margin < std::abs(Constant)) {
+    if (Comparison->isEquality())
+      return snap(Id, std::abs(Constant));
+    CmpInst::Predicate Test = Side == 1 ? Comparison->getPredicate()
+                                        : Comparison->getSwappedPredicate();
+    bool Above = (Test & CmpInst::FCMP_OGT) != 0;
+    bool Equal = (Test & CmpInst::FCMP_OEQ) != 0;
+    Constant += Above != Equal ? Margin : -Margin;
+    if (Other.isFixed())
+      Constant = std::round(Constant / Other.step()) * Other.step();
+    Chosen.Threshold = Constant;
+  }
+  Chosen.Operands[Side] = fitWithRoom(Interval::point(Constant), 32);
+  if (Other.isFixed() && Other.span().contains(Constant) &&
+      std::fmod(Constant, Other.step()) == 0)
+    Chosen.Operands[Side] = Other;
+}
+
+void OperandChooser::choose(NodeId Id) {
+  const Node &Each = Flow[Id];
+  Step &Chosen = Steps[Id];
+  if (!Chosen.isConverted())
+    return;
+  // A float is compared and cast as it is: rounding it first could only hurt.
+  if (!givesReal(Each.Is) && any_of(Each.Inputs, [&](const Input &In) {
+        return !Steps[In.From].isConverted() && !Proven.at(In).isPoint();
+      })) {
+    Chosen.Form = Format::ieee();
+    Chosen.Why = Obstacle::NoGain;
+    return;
+  }
+  if (Each.Is != Op::FromInteger)
+    for (const Input &In : Each.Inputs)
+      Chosen.Operands.push_back(arrivalOf(Id, In));
+
+  if (Each.Is == Op::Compare) {
+    for (unsigned Side : {1U, 0U})
+      if (Proven.at(Each.Inputs[Side]).isPoint())
+        return chooseThreshold(Id, Side);
+    return;
+  }
+  if ((Each.Is == Op::ToInteger || isStepFunction(Each)) &&
+      Each.Inputs.size() == 1 && isRounded(Each.Inputs.front().From))
+    snap(Id, State.Sizes[Each.Inputs.front().From].size());
+  if (!givesReal(Each.Is))
+    return;
+
+  const Demand &Needs = State.Needs[Id];
+  bool IsFixed = Chosen.Form.isFixed();
+  Chosen.IsExact =
+      IsFixed && Needs.Grain <= Chosen.Form.Fraction &&
+      all_of(zip(Each.Inputs, Chosen.Operands), [&](auto Pair) {
+        auto [In, Form] = Pair;
+        return Form.isFixed() && State.Needs[In.From].Grain <= Form.Fraction;
+      });
+  Chosen.Mode = IsFixed && Chosen.Form.step() <= Needs.Bias ? Rounding::Down
+                                                            : Rounding::Nearest;
+  double Noise = std::min(Needs.Noise, Proven.of(Id).magnitude() * 0x1p-12);
+  Chosen.Wanted = {ToleranceShare * Noise, Needs.Leading != Relative::No};
+  if (Each.Is == Op::Multiply)
+    Chosen.Wanted.Absolute = Chosen.IsExact || Chosen.Wanted.Relative
+                                 ? 0
+                                 : std::min(ToleranceShare * Noise, Needs.Bias);
+}
+
+} // namespace
+
+void chooseOperands(const Search &State, const Ranges &Proven,
+                    MutableArrayRef<Step> Steps) {
+  OperandChooser Chooser(State, Proven, Steps);
+  for (NodeId Id = 0; Id < State.Flow.size(); ++Id)
+    Chooser.choose(Id);
+}
+
+} // namespace taffo

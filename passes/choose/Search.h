@@ -1,0 +1,84 @@
+// The state that the stages of the search for a plan share.
+
+#ifndef TAFFO_CHOOSE_SEARCH_H
+#define TAFFO_CHOOSE_SEARCH_H
+
+#include "choose/Demand.h"
+#include "estimate/Frequency.h"
+#include "estimate/Steps.h"
+
+namespace taffo {
+
+/// The kinds of format, from the cheapest to the most tolerant.
+enum class Width : uint8_t { Narrow, Wide, Scaled, Ieee };
+
+/// Nodes that must have one format: a cell with its loads and stores, or a
+/// function's result with its calls. Most nodes are a class of their own.
+struct Class {
+  llvm::SmallVector<NodeId, 1> Members;
+  bool IsCell = false;
+  /// For a cell or an annotated variable, which maxBits limits.
+  bool IsVariable = false;
+  std::optional<Format> Forced;
+
+  /// All that its format has to hold.
+  Interval Range = Interval::empty();
+  /// The strictest of its members'.
+  Demand Needs;
+
+  Width Kind = Width::Narrow;
+  Obstacle Why = Obstacle::None;
+  NodeId Blamed = 0;
+
+  /// Leaves it in the source's type for good, because of node \p At.
+  void pin(Obstacle Cause, NodeId At) {
+    if (Why == Obstacle::None) {
+      Why = Cause;
+      Blamed = At;
+    }
+    Kind = Width::Ieee;
+  }
+};
+
+struct Search {
+  const Graph &Flow;
+  const Subject &From;
+  const Board &Profile;
+  const StepPrices &Prices;
+  const Frequencies &Runs;
+  std::vector<Typical> Sizes{};
+  std::vector<Demand> Needs{};
+  std::vector<Class> Classes{};
+  std::vector<unsigned> ClassIndex{};
+
+  Class &classOf(NodeId Id) { return Classes[ClassIndex[Id]]; }
+  const Class &classOf(NodeId Id) const { return Classes[ClassIndex[Id]]; }
+  /// The bits of the class's format, when it has kind \p Kind.
+  unsigned bitsOf(const Class &Each, Width Kind) const {
+    if (Kind == Width::Wide)
+      return 64;
+    return Each.IsVariable ? std::min(Profile.MaxBits, 32U) : 32;
+  }
+};
+
+/// The finest format for \p Range that leaves room for rounding errors.
+Format fitWithRoom(Interval Range, unsigned Bits);
+
+/// Forms the classes, and pins those that can never be converted.
+void formClasses(Search &State);
+/// Widens the classes' ranges to \p Proven, and gives each the cheapest kind
+/// that is precise enough.
+void chooseKinds(Search &State, const Ranges &Proven);
+/// Places the binary points so that the frequent operations need no shifts.
+std::vector<Step> chooseFormats(const Search &State, const Ranges &Proven);
+/// Completes \p Steps with the operands' formats and the roundings.
+void chooseOperands(const Search &State, const Ranges &Proven,
+                    llvm::MutableArrayRef<Step> Steps);
+/// Pins the classes that are quicker as they are. Returns whether there were
+/// any.
+bool pinWhatDoesNotPay(Search &State, const Ranges &Proven,
+                       llvm::ArrayRef<Step> Steps, llvm::ArrayRef<Price> Own);
+
+} // namespace taffo
+
+#endif // TAFFO_CHOOSE_SEARCH_H

@@ -1,0 +1,152 @@
+#include "convert/Checks.h"
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace taffo {
+
+Number select(IRBuilderBase &Builder, Value *Condition, Number IfTrue,
+              Number IfFalse) {
+  return {
+      IfTrue.Form, Builder.CreateSelect(Condition, IfTrue.Bits, IfFalse.Bits),
+      IfTrue.Form.isScaled()
+          ? Builder.CreateSelect(Condition, IfTrue.Exponent, IfFalse.Exponent)
+          : nullptr,
+      IfTrue.Range.join(IfFalse.Range)};
+}
+
+void Checks::failUnless(Value *Holds, StringRef File, unsigned Line,
+                        StringRef Variable, Interval Range) {
+  LLVMContext &Context = Code.getContext();
+  Function *&Failure =
+      Failures[(File + ":" + Twine(Line) + ":" + Variable + Range.str()).str()];
+  if (!Failure) {
+    Failure =
+        Function::Create(FunctionType::get(Builder.getVoidTy(), false),
+                         GlobalValue::InternalLinkage, "taffo.failure", Code);
+    for (Attribute Each :
+         Builder.GetInsertBlock()->getParent()->getAttributes().getFnAttrs())
+      if (Each.isStringAttribute() &&
+          Each.getKindAsString().starts_with("target-"))
+        Failure->addFnAttr(Each);
+    for (Attribute::AttrKind Kind : {Attribute::Cold, Attribute::NoInline,
+                                     Attribute::NoReturn, Attribute::NoUnwind})
+      Failure->addFnAttr(Kind);
+    IRBuilder<> Body(BasicBlock::Create(Context, "", Failure));
+    Type *Text = Body.getPtrTy();
+    Body.CreateCall(Code.getOrInsertFunction("taffo_range_failure",
+                                             Body.getVoidTy(), Text,
+                                             Body.getInt32Ty(), Text, Text),
+                    {Body.CreateGlobalString(File), Body.getInt32(Line),
+                     Body.CreateGlobalString(Variable),
+                     Body.CreateGlobalString(Range.str())});
+    Body.CreateCall(Code.getOrInsertFunction("abort", Body.getVoidTy()));
+    Body.CreateUnreachable();
+  }
+
+  Instruction *Next = &*Builder.GetInsertPoint();
+  DebugLoc Where = Builder.getCurrentDebugLocation();
+  Instruction *End = SplitBlockAndInsertIfThen(
+      Builder.CreateNot(Holds), Next, /*Unreachable=*/true,
+      MDBuilder(Context).createUnlikelyBranchWeights());
+  CallInst::Create(Failure, "", End->getIterator())->setDebugLoc(Where);
+  Builder.SetInsertPoint(Next);
+}
+
+void Checks::require(Value *Holds, const Part &Of, Interval Declared) {
+  if (Mode == OverflowMode::Trap)
+    failUnless(Holds, Of.Origin->File, Of.Origin->Line, Of.Name, Declared);
+}
+
+void Checks::verify(Value *Holds, const Instruction &At, Interval Proven) {
+  const DILocation *Where = At.getDebugLoc();
+  failUnless(Holds, Where ? Where->getFilename() : "",
+             Where ? Where->getLine() : 0,
+             ("a proven " + Twine(At.getOpcodeName())).str(), Proven);
+}
+
+/// Saturation stops at the declared ends. Otherwise only an end at zero is
+/// restored, since signs matter to what follows.
+Interval Checks::clampedTo(const Assumption &Assumed) const {
+  Interval Declared = Assumed.Declared.meet(Assumed.Limit);
+  if (Mode == OverflowMode::Saturate)
+    return Declared;
+  return Interval::between(Declared.lo() == 0 ? 0 : -Infinity,
+                           Declared.hi() == 0 ? 0 : Infinity);
+}
+
+Number Checks::enforce(Number X, const Assumption &Assumed) {
+  if (Mode == OverflowMode::Trap)
+    require(Compute.isWithin(X, checkedBounds(Assumed)), *Assumed.Of,
+            Assumed.Declared);
+  Interval Bounds = clampedTo(Assumed), Arriving = X.Range;
+  for (auto [End, Beyond] : {std::pair(Bounds.lo(), CmpInst::FCMP_OLT),
+                             std::pair(Bounds.hi(), CmpInst::FCMP_OGT)}) {
+    if (Beyond == CmpInst::FCMP_OLT ? Arriving.lo() >= End
+                                    : Arriving.hi() <= End)
+      continue;
+    // The end may lie outside the format, or between two of its values.
+    if (X.Form.isFixed()) {
+      double Steps = End / X.Form.step();
+      End = std::clamp(
+          (Beyond == CmpInst::FCMP_OLT ? std::ceil(Steps) : std::floor(Steps)) *
+              X.Form.step(),
+          X.Form.span().lo(), X.Form.span().hi());
+    }
+    Number Limit = Compute.constant(End, X.Form);
+    X = select(Builder, Compute.compare(Beyond, X, Limit), Limit, X);
+  }
+  Interval Inside = X.Range.meet(keptBounds(Assumed));
+  X.Range =
+      Inside.isEmpty() ? Interval::point(keptBounds(Assumed).lo()) : Inside;
+  return X;
+}
+
+Value *Checks::clamp(Value *Float, Interval Bounds) {
+  for (auto [End, Within] : {std::pair(Bounds.lo(), CmpInst::FCMP_OGE),
+                             std::pair(Bounds.hi(), CmpInst::FCMP_OLE)})
+    if (std::isfinite(End)) {
+      Constant *Limit = ConstantFP::get(Float->getType(), End);
+      Value *Holds =
+          Compute.isWithin(Float, Within == CmpInst::FCMP_OGE
+                                      ? Interval::between(End, Infinity)
+                                      : Interval::between(-Infinity, End));
+      Float = Builder.CreateSelect(Holds, Float, Limit);
+    }
+  return Float;
+}
+
+Value *Checks::enforce(Value *Float, Interval Arriving,
+                       const Assumption &Assumed) {
+  if (Mode == OverflowMode::Trap)
+    require(Compute.isWithin(Float, checkedBounds(Assumed)), *Assumed.Of,
+            Assumed.Declared);
+  Interval Bounds = clampedTo(Assumed);
+  return Bounds.contains(Arriving) ? Float : clamp(Float, Bounds);
+}
+
+Value *Checks::enforce(Value *Integer, const IntegerRanges::Fact &Claim) {
+  Type *Ty = Integer->getType();
+  bool Signed = !Claim.Of->IsUnsigned;
+  ConstantRange Allowed =
+      toIntegers(Claim.Range, Ty->getIntegerBitWidth(), Signed);
+  Value *Lo = ConstantInt::get(Ty, Allowed.getLower());
+  Value *Hi = ConstantInt::get(Ty, Allowed.getUpper() - 1);
+  if (Mode == OverflowMode::Saturate)
+    return Builder.CreateBinaryIntrinsic(
+        Signed ? Intrinsic::smin : Intrinsic::umin,
+        Builder.CreateBinaryIntrinsic(
+            Signed ? Intrinsic::smax : Intrinsic::umax, Integer, Lo),
+        Hi);
+  require(Builder.CreateICmpULE(Builder.CreateSub(Integer, Lo),
+                                Builder.CreateSub(Hi, Lo)),
+          *Claim.Of, Claim.Range);
+  return Integer;
+}
+
+} // namespace taffo

@@ -1,0 +1,53 @@
+// Run-time checks of the ranges that were taken on trust.
+
+#ifndef TAFFO_CONVERT_CHECKS_H
+#define TAFFO_CONVERT_CHECKS_H
+
+#include "convert/Arithmetic.h"
+#include "ranges/Ranges.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace taffo {
+
+/// Emits at its builder's position, and may split the block there.
+class Checks {
+public:
+  Checks(llvm::Module &Code, llvm::IRBuilderBase &Builder, Arithmetic &Compute,
+         OverflowMode Mode)
+      : Code(Code), Builder(Builder), Compute(Compute), Mode(Mode) {}
+
+  /// Each gives its value back, now within keptBounds().
+  Number enforce(Number X, const Assumption &Assumed);
+  llvm::Value *enforce(llvm::Value *Float, Interval Arriving,
+                       const Assumption &Assumed);
+  llvm::Value *enforce(llvm::Value *Integer, const IntegerRanges::Fact &Claim);
+
+  /// Fails the check of \p Of, unless \p Holds or the mode is not to trap.
+  void require(llvm::Value *Holds, const Part &Of, Interval Declared);
+  /// Stops the program unless \p Holds, whatever the mode.
+  void verify(llvm::Value *Holds, const llvm::Instruction &At, Interval Proven);
+  /// The nearest number in \p Bounds; an end of them for a NaN.
+  llvm::Value *clamp(llvm::Value *Float, Interval Bounds);
+  OverflowMode mode() const { return Mode; }
+
+private:
+  void failUnless(llvm::Value *Holds, llvm::StringRef File, unsigned Line,
+                  llvm::StringRef Variable, Interval Range);
+  Interval clampedTo(const Assumption &Assumed) const;
+
+  llvm::Module &Code;
+  llvm::IRBuilderBase &Builder;
+  Arithmetic &Compute;
+  OverflowMode Mode;
+  /// One cold function for each message keeps the checks themselves short.
+  llvm::StringMap<llvm::Function *> Failures;
+};
+
+/// \p IfTrue or \p IfFalse, which have one format.
+Number select(llvm::IRBuilderBase &Builder, llvm::Value *Condition,
+              Number IfTrue, Number IfFalse);
+
+} // namespace taffo
+
+#endif // TAFFO_CONVERT_CHECKS_H

@@ -1,0 +1,36 @@
+// How converted numbers cross calls, and how they start out in memory.
+
+#ifndef TAFFO_CONVERT_INTERFACES_H
+#define TAFFO_CONVERT_INTERFACES_H
+
+#include "convert/Arithmetic.h"
+#include "plan/Plan.h"
+
+namespace taffo {
+
+/// A number as one value: its integer, or a pair of mantissa and exponent.
+llvm::Type *packedType(Format Form, llvm::LLVMContext &Context);
+llvm::Value *pack(llvm::IRBuilderBase &Builder, Number X);
+Number unpack(llvm::IRBuilderBase &Builder, llvm::Value *Packed, Format Form,
+              Interval Range);
+
+/// The integer that a number of format \p Form is in memory.
+llvm::IntegerType *storedType(Format Form, llvm::LLVMContext &Context);
+
+/// Moves the body of each function that takes or returns a converted number
+/// into a new function of that type, and maps the old to the new. Converted
+/// parameters keep their uses.
+llvm::MapVector<llvm::Function *, llvm::Function *>
+changeSignatures(const Graph &Flow, const Plan &Chosen);
+
+/// A call like \p Old of the changed function \p Callee.
+llvm::CallBase *callAgain(llvm::CallBase &Old, llvm::Function &Callee,
+                          llvm::ArrayRef<llvm::Value *> Arguments);
+
+/// Rewrites the initial values of the converted slots.
+void convertInitialisers(const Graph &Flow, const Subject &From,
+                         const Plan &Chosen);
+
+} // namespace taffo
+
+#endif // TAFFO_CONVERT_INTERFACES_H

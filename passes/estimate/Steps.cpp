@@ -1,0 +1,153 @@
+#include "estimate/Steps.h"
+
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// Of a mantissa with 30 bits, and a little more.
+constexpr double ScaledError = 0x1p-28;
+
+Format sized(Format Form, Type *Ty) {
+  if (Form.isIeee())
+    Form.Bits = Ty->getPrimitiveSizeInBits();
+  return Form.inRegister();
+}
+
+} // namespace
+
+Interval usableRange(Interval Range) {
+  return Range.hasNumbers() ? Range.withNaN(false) : Interval::point(0);
+}
+
+const Core &StepPrices::coreOf(NodeId Id) const {
+  const Instruction *Place = Flow.placeOf(Id);
+  return Whole.coreOf(Place ? *Place->getModule() : *Whole.modules().back());
+}
+
+double StepPrices::floatCycles(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  const Costs &Cycles = coreOf(Id).Cycles;
+  const FloatCosts &Own = Each.Ty->isFloatTy() ? Cycles.Float : Cycles.Double;
+  switch (Each.Is) {
+  case Op::Add:
+  case Op::Subtract:
+    return Own.Add;
+  case Op::Multiply:
+    return Own.Multiply;
+  case Op::Divide:
+    return Own.Divide;
+  case Op::Negate:
+  case Op::Absolute:
+    return Cycles.Alu;
+  case Op::Minimum:
+  case Op::Maximum:
+  case Op::Compare:
+    return Own.Compare;
+  case Op::FromInteger:
+  case Op::ToInteger:
+    return Own.Convert;
+  case Op::Cast:
+    return isa<FreezeInst>(Each.Origin) ? 0 : Cycles.Double.Convert;
+  case Op::Math:
+    if (Each.Function == MathFunction::Copysign)
+      return 3 * Cycles.Alu;
+    if (Each.Function == MathFunction::Sqrt)
+      return Own.Sqrt;
+    return Each.Function >= MathFunction::Floor &&
+                   Each.Function <= MathFunction::Rint
+               ? Own.Convert
+               : Own.Math;
+  default:
+    return 0;
+  }
+}
+
+std::optional<Price> StepPrices::price(NodeId Id, const Step &Chosen,
+                                       const Ranges &Proven) const {
+  const Node &Each = Flow[Id];
+  const Core &Processor = coreOf(Id);
+  double Alu = Processor.Cycles.Alu;
+  if (isMove(Each.Is) || Each.Is == Op::Constant)
+    return Price();
+  SmallVector<Operand, 2> In;
+  for (auto [Source, Form] : zip(Each.Inputs, Chosen.Operands))
+    In.push_back({Form, usableRange(Proven.at(Source))});
+  Operand Out{Chosen.Form.inRegister(), usableRange(Proven.of(Id))};
+
+  switch (Each.Is) {
+  case Op::Add:
+    return priceAdd(Processor, In[0], In[1], Out, Chosen.Mode);
+  case Op::Subtract:
+    return priceSubtract(Processor, In[0], In[1], Out, Chosen.Mode);
+  case Op::Multiply:
+    return priceMultiply(Processor, In[0], In[1], Out, Chosen.Mode,
+                         Chosen.Wanted.Absolute);
+  case Op::Divide:
+    return priceDivide(Processor, In[0], In[1], Out);
+  case Op::Math:
+    return priceCall(Processor, Profile, Each.Function, {In.data(), In.size()},
+                     Out, Chosen.Wanted);
+  case Op::Compare:
+    return priceCompare(Processor, In[0], In[1]);
+  case Op::FromInteger:
+    return Price{Out.Form.isScaled() ? 12 * Alu : Alu};
+  case Op::Negate:
+    return Price{Alu};
+  default:
+    return Price{3 * Alu};
+  }
+}
+
+double StepPrices::conversionCycles(const Instruction &At, Type *Ty,
+                                    Operand From, Format To) const {
+  if (From.Form.inRegister() == To.inRegister())
+    return 0;
+  return priceConvert(Whole.coreOf(*At.getModule()),
+                      {sized(From.Form, Ty), usableRange(From.Range)},
+                      sized(To, Ty), Rounding::Down)
+      .Cycles;
+}
+
+Inexactness StepPrices::inexactness(NodeId Id, ArrayRef<Step> Steps, Price Own,
+                                    const Ranges &Proven) const {
+  const Node &Each = Flow[Id];
+  const Step &Chosen = Steps[Id];
+  if (!Chosen.isConverted())
+    return {0, Each.Ty->isFloatTy() ? 0x1p-22 : 0x1p-51};
+  double Grid = Chosen.Form.isFixed() ? Chosen.Form.step() : 0;
+  if (Chosen.IsExact)
+    return {0, 0, Grid, false};
+  Inexactness Result{std::max(Own.AbsoluteError, Grid),
+                     std::max(Own.RelativeError, Grid == 0 ? ScaledError : 0),
+                     Grid, false};
+  if (isMove(Each.Is))
+    return Result;
+
+  // An operand that changes its format on the way in is rounded too.
+  for (auto [Index, Form] : enumerate(Chosen.Operands)) {
+    const Input &In = Each.Inputs[Index];
+    if (Form == Steps[In.From].Form.inRegister())
+      continue;
+    double Size = Proven.at(In).magnitude();
+    double Error = Form.isFixed() ? Form.step() : Size * ScaledError;
+    if (Form.isFixed() && Proven.at(In).isPoint() &&
+        std::fmod(Size, Error) == 0)
+      continue;
+    if (Each.Is == Op::Divide || (Each.Is == Op::Multiply &&
+                                  (Form.isScaled() || Proven.at(In).isPoint())))
+      Result.Relative +=
+          Form.isScaled() || Size == 0 ? ScaledError : Error / Size;
+    else if (Each.Is == Op::Multiply)
+      Result.Absolute += Error * Proven.at(Each.Inputs[1 - Index]).magnitude();
+    else if (Each.Is == Op::Math)
+      Result.Relative += 0x1p-20;
+    else
+      Result.Absolute += Error;
+  }
+  return Result;
+}
+
+} // namespace taffo

@@ -1,0 +1,42 @@
+// The cycles and the rounding error of each step of a plan.
+
+#ifndef TAFFO_ESTIMATE_STEPS_H
+#define TAFFO_ESTIMATE_STEPS_H
+
+#include "estimate/Operations.h"
+#include "plan/Plan.h"
+
+namespace taffo {
+
+class StepPrices {
+public:
+  StepPrices(const Graph &Flow, const Program &Whole, const Board &Profile)
+      : Flow(Flow), Whole(Whole), Profile(Profile) {}
+
+  /// The processor that computes \p Id.
+  const Core &coreOf(NodeId Id) const;
+  /// In the source's own type.
+  double floatCycles(NodeId Id) const;
+  /// With operands that already have their formats. None if it has no such
+  /// form.
+  std::optional<Price> price(NodeId Id, const Step &Chosen,
+                             const Ranges &Proven) const;
+  /// Bringing a value of type \p Ty from one format to another, at \p At.
+  double conversionCycles(const llvm::Instruction &At, llvm::Type *Ty,
+                          Operand From, Format To) const;
+  /// What the range analysis has to allow for at \p Id.
+  Inexactness inexactness(NodeId Id, llvm::ArrayRef<Step> Steps, Price Own,
+                          const Ranges &Proven) const;
+
+private:
+  const Graph &Flow;
+  const Program &Whole;
+  const Board &Profile;
+};
+
+/// The range to compute \p In with: finite, and zero where it never runs.
+Interval usableRange(Interval Range);
+
+} // namespace taffo
+
+#endif // TAFFO_ESTIMATE_STEPS_H

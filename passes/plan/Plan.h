@@ -1,0 +1,70 @@
+// What becomes what. A plan is data only: choose/ makes it, convert/ carries it
+// out, and report/ describes it.
+
+#ifndef TAFFO_PLAN_PLAN_H
+#define TAFFO_PLAN_PLAN_H
+
+#include "ranges/Typical.h"
+
+namespace taffo {
+
+/// Why a node stays in the source's type.
+enum class Obstacle : uint8_t {
+  None,
+  /// No annotated value is connected to it.
+  Unconnected,
+  /// It comes from, or goes to, something that has no integer form.
+  Foreign,
+  Disabled,
+  /// Its memory is seen by other code, or as bits.
+  Exposed,
+  Unbounded,
+  /// No integer format has enough bits for both its range and its precision.
+  Starved,
+  /// The program depends on its very bits.
+  Exact,
+  /// Its forced type is wider than the memory that it has.
+  TooWide,
+  /// Rounding errors could take it out of any format.
+  Unverified,
+  NoGain,
+};
+
+struct Step {
+  /// For a comparison or a cast to an integer: Ieee unless it is converted.
+  Format Form = Format::ieee();
+  Obstacle Why = Obstacle::None;
+  /// The node that the obstacle was found at, where several share a format.
+  NodeId Blamed = 0;
+  /// The format that each input is brought to first.
+  llvm::SmallVector<Format, 2> Operands;
+  Rounding Mode = Rounding::Down;
+  Accuracy Wanted;
+  /// Whether its format holds every value that it can take, exactly.
+  bool IsExact = false;
+  /// What a comparison tests in place of its constant.
+  std::optional<double> Threshold;
+  /// Whether converted code relies on its range.
+  bool IsReliedOn = false;
+
+  bool isConverted() const { return !Form.isIeee(); }
+};
+
+struct Plan {
+  /// Indexed by node.
+  std::vector<Step> Steps;
+  std::vector<Typical> Sizes;
+  /// They hold for the converted program, roundings included.
+  Ranges Proven;
+  double FloatCycles = 0;
+  double TunedCycles = 0;
+
+  const Step &operator[](NodeId Id) const { return Steps[Id]; }
+  bool checks(NodeId Id) const {
+    return Steps[Id].IsReliedOn && Proven.isChecked(Id);
+  }
+};
+
+} // namespace taffo
+
+#endif // TAFFO_PLAN_PLAN_H

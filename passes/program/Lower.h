@@ -1,0 +1,29 @@
+// Rewrites that keep a program's meaning and leave the analyses fewer forms.
+
+#ifndef TAFFO_PROGRAM_LOWER_H
+#define TAFFO_PROGRAM_LOWER_H
+
+namespace llvm {
+class Loop;
+class Module;
+} // namespace llvm
+
+namespace taffo {
+
+/// Splits fused multiply-adds, small powers, and loads and stores of small
+/// groups of reals.
+void lowerCompoundOperations(llvm::Module &Code);
+
+/// Shows the bounds of each thread's share of a loop, and makes reductions of
+/// reals plain updates in a critical section. Expects Clang's own code.
+void lowerOpenMP(llvm::Module &Code);
+
+/// Whether the threads of a team divide the iterations of \p L among them.
+bool isSharedAmongThreads(const llvm::Loop &L);
+
+/// Whether \p L only fetches further shares for the loop inside it.
+bool fetchesShares(const llvm::Loop &L);
+
+} // namespace taffo
+
+#endif // TAFFO_PROGRAM_LOWER_H

@@ -1,0 +1,121 @@
+#include "program/Catalogue.h"
+#include "program/Lower.h"
+#include "program/Program.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// The most elements in which a calling convention passes one struct.
+constexpr unsigned LargestGroup = 8;
+
+/// The halves may be fused again if both stay float.
+void splitMultiplyAdd(IntrinsicInst &Fused) {
+  IRBuilder<> Builder(&Fused);
+  FastMathFlags Flags = Fused.getFastMathFlags();
+  Flags.setAllowContract();
+  Builder.setFastMathFlags(Flags);
+  Value *Product =
+      Builder.CreateFMul(Fused.getArgOperand(0), Fused.getArgOperand(1));
+  Fused.replaceAllUsesWith(Builder.CreateFAdd(Product, Fused.getArgOperand(2)));
+  Fused.eraseFromParent();
+}
+
+/// Small whole powers are products, which have tighter ranges and cost less.
+void expandPower(CallInst &Site) {
+  constexpr int LargestPower = 4;
+  const auto *Exponent = dyn_cast<ConstantFP>(Site.getArgOperand(1));
+  for (int Power = 2; Exponent && Power <= LargestPower; ++Power) {
+    if (!Exponent->isExactlyValue(Power))
+      continue;
+    IRBuilder<> Builder(&Site);
+    Value *Base = Site.getArgOperand(0);
+    Value *Result = Builder.CreateFMul(Base, Base);
+    if (Power > 2)
+      Result = Builder.CreateFMul(Result, Power == 3 ? Base : Result);
+    Site.replaceAllUsesWith(Result);
+    Site.eraseFromParent();
+    return;
+  }
+}
+
+/// The number of elements, if \p Ty is how a small struct is passed by value.
+unsigned groupSize(Type *Ty) {
+  uint64_t Size = 0;
+  if (auto *Vector = dyn_cast<FixedVectorType>(Ty))
+    Size = Vector->getNumElements() == 2 && Ty->getScalarType()->isFloatTy()
+               ? 2
+               : 0;
+  else if (Ty->isArrayTy())
+    Size = Ty->getArrayNumElements();
+  else if (Ty->isStructTy())
+    Size = Ty->getStructNumElements();
+  return Size <= LargestGroup ? Size : 0;
+}
+
+Value *elementAddress(IRBuilder<> &Builder, Type *Ty, Value *Address,
+                      unsigned Index) {
+  if (Ty->isVectorTy())
+    return Builder.CreateConstGEP1_32(Ty->getScalarType(), Address, Index);
+  return Builder.CreateConstGEP2_32(Ty, Address, 0, Index);
+}
+
+Align elementAlignment(const Instruction &Access, Type *Element) {
+  return std::min(getLoadStoreAlignment(&Access),
+                  Access.getDataLayout().getABITypeAlign(Element));
+}
+
+void splitAccess(Instruction &Access) {
+  Type *Ty = getLoadStoreType(&Access);
+  unsigned Size = groupSize(Ty);
+  if (Size == 0 || Access.isVolatile() || Access.isAtomic())
+    return;
+  IRBuilder<> Builder(&Access);
+  Value *Loaded = PoisonValue::get(Ty);
+  for (unsigned Index = 0; Index < Size; ++Index) {
+    Type *Element = GetElementPtrInst::getTypeAtIndex(Ty, Index);
+    Value *Address =
+        elementAddress(Builder, Ty, getLoadStorePointerOperand(&Access), Index);
+    Align Alignment = elementAlignment(Access, Element);
+    if (auto *Store = dyn_cast<StoreInst>(&Access)) {
+      Value *Whole = Store->getValueOperand();
+      splitAccess(*Builder.CreateAlignedStore(
+          Ty->isVectorTy() ? Builder.CreateExtractElement(Whole, Index)
+                           : Builder.CreateExtractValue(Whole, Index),
+          Address, Alignment));
+      continue;
+    }
+    LoadInst *Part = Builder.CreateAlignedLoad(Element, Address, Alignment);
+    Loaded = Ty->isVectorTy() ? Builder.CreateInsertElement(Loaded, Part, Index)
+                              : Builder.CreateInsertValue(Loaded, Part, Index);
+    splitAccess(*Part);
+  }
+  if (isa<LoadInst>(Access))
+    Access.replaceAllUsesWith(Loaded);
+  Access.eraseFromParent();
+}
+
+} // namespace
+
+void lowerCompoundOperations(Module &Code) {
+  for (Function &F : Code)
+    for (Instruction &I : make_early_inc_range(instructions(F))) {
+      if (isa<LoadInst, StoreInst>(I))
+        splitAccess(I);
+      else if (auto *Fused = dyn_cast<IntrinsicInst>(&I);
+               Fused && Fused->getIntrinsicID() == Intrinsic::fmuladd &&
+               isReal(I.getType()))
+        splitMultiplyAdd(*Fused);
+      else if (auto *Site = dyn_cast<CallInst>(&I);
+               Site && mathNameOf(*Site) == "pow" && Site->arg_size() == 2 &&
+               isReal(I.getType()))
+        expandPower(*Site);
+    }
+}
+
+} // namespace taffo

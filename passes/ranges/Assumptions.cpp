@@ -1,0 +1,272 @@
+// Decides which marks, loads and stores may assume an annotated range.
+//
+// A range covers the stores that don't depend on the variable's own earlier
+// contents, or all of them if it is final. It covers a load where it covers
+// every store, which is how data from unseen code gets a range. A constant that
+// is assigned widens it, and a program that tests for NaN is left its NaNs.
+
+#include "numeric/Components.h"
+#include "ranges/Graph.h"
+
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// What the annotations of a mark or a slot say together.
+struct Declaration {
+  const Part *Of = nullptr;
+  Interval Range = Interval::empty();
+  Interval Limit = Interval::unbounded();
+  bool Final = false;
+};
+
+bool testsForNonFinite(const Graph &Flow, const Node &Use) {
+  if (Use.Is == Op::Compare) {
+    CmpInst::Predicate Test = cast<FCmpInst>(Use.Origin)->getPredicate();
+    return Test == CmpInst::FCMP_ORD || Test == CmpInst::FCMP_UNO ||
+           Use.Inputs[0].From == Use.Inputs[1].From ||
+           any_of(Use.Inputs, [&](const Input &In) {
+             return std::isinf(Flow[In.From].Given.magnitude());
+           });
+  }
+  auto *Site = Use.Is == Op::Sink ? dyn_cast<CallBase>(Use.Origin) : nullptr;
+  StringRef Name = Site && Site->getCalledFunction()
+                       ? Site->getCalledFunction()->getName()
+                       : "";
+  return Name.contains("fpclass") || Name.contains("isnan") ||
+         Name.contains("isinf") || Name.contains("finite");
+}
+
+class Assumer {
+public:
+  Assumer(Graph &Flow, const Subject &From)
+      : Flow(Flow), From(From), Declarations(Flow.size()) {}
+  void run();
+
+private:
+  void declare();
+  void findCycles();
+  void spreadConstants();
+  void findNonFiniteTests();
+  void assumeAtMark(NodeId Id);
+  void assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots);
+  void findLeadsToChecks();
+
+  Graph &Flow;
+  const Subject &From;
+  std::vector<Declaration> Declarations;
+  /// Components, with a variable's assignments all depending on each other.
+  std::vector<unsigned> Cycle;
+  std::vector<bool> FeedsItself;
+  /// The constants that may be moved into each node.
+  std::vector<Interval> Constants;
+  std::vector<bool> IsTested;
+};
+
+void Assumer::declare() {
+  StringMap<Declaration> Buffers;
+  auto Include = [](Declaration &Into, const Part &Of) {
+    const Facts &Says = Of.Says;
+    if (Says.Type)
+      Into.Limit = Into.Limit.meet(Says.Type->span());
+    if (!Says.Range && !Says.Type)
+      return;
+    Into.Of = Into.Of ? Into.Of : &Of;
+    Into.Range = Into.Range.join(Says.Range.value_or(Interval::empty()));
+    Into.Final |= Says.Final && Says.Range;
+  };
+  for (const Part &Each : From.Annotations.parts())
+    if (Each.Says.Buffer && Each.Says.Range)
+      Include(Buffers[*Each.Says.Buffer], Each);
+  for (auto [Each, Declared] : zip(Flow.Nodes, Declarations))
+    for (const Part *Of : Each.Parts) {
+      Include(Declared, *Of);
+      if (auto Shared = Buffers.find(Of->Says.Buffer.value_or(""));
+          Of->Says.Buffer && Shared != Buffers.end()) {
+        Declared.Of = Declared.Of ? Declared.Of : Of;
+        Declared.Range = Declared.Range.join(Shared->second.Range);
+      }
+    }
+}
+
+void Assumer::findCycles() {
+  Adjacency Edges(Flow.size());
+  DenseMap<std::pair<const Function *, unsigned>, NodeId> Lives;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    for (const Input &In : Flow[Id].Inputs)
+      Edges[Id].push_back(In.From);
+    std::optional<Mark> Found = Flow[Id].Is == Op::Mark
+                                    ? From.Annotations.markOf(*Flow[Id].Origin)
+                                    : std::nullopt;
+    if (Found && Found->Life != 0) {
+      NodeId First =
+          Lives.try_emplace({Flow.placeOf(Id)->getFunction(), Found->Life}, Id)
+              .first->second;
+      Edges[First].push_back(Id);
+      Edges[Id].push_back(First);
+    }
+  }
+  Cycle.resize(Flow.size());
+  FeedsItself.resize(Flow.size());
+  std::vector<std::vector<unsigned>> Components = findComponents(Edges);
+  for (auto [Index, Members] : enumerate(Components))
+    for (NodeId Id : Members)
+      Cycle[Id] = Index;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    FeedsItself[Id] = any_of(Flow[Id].Inputs, [&](const Input &In) {
+      return Cycle[In.From] == Cycle[Id];
+    });
+}
+
+void Assumer::spreadConstants() {
+  std::vector<NodeId> Pending;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    bool IsLiteral = Flow[Id].Is == Op::Constant || Flow[Id].Is == Op::Slot;
+    Constants.push_back(IsLiteral ? Flow[Id].Given : Interval::empty());
+    if (!Constants.back().isEmpty())
+      Pending.push_back(Id);
+  }
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    for (Graph::User Use : Flow.Users[Id]) {
+      // A guard may be there just to keep this constant out.
+      if (!isMove(Flow[Use.Of].Is) ||
+          Constants[Use.Of].contains(Constants[Id]) ||
+          !Flow[Use.Of].Inputs[Use.Index].Guards.empty())
+        continue;
+      Constants[Use.Of] = Constants[Use.Of].join(Constants[Id]);
+      Pending.push_back(Use.Of);
+    }
+  }
+}
+
+void Assumer::findNonFiniteTests() {
+  IsTested.resize(Flow.size());
+  std::vector<NodeId> Pending;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (testsForNonFinite(Flow, Flow[Id]))
+      Pending.push_back(Id);
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    for (const Input &In : Flow[Id].Inputs) {
+      Op Is = Flow[In.From].Is;
+      if (!IsTested[In.From] && (isMove(Is) || Is == Op::Absolute)) {
+        IsTested[In.From] = true;
+        Pending.push_back(In.From);
+      }
+    }
+  }
+}
+
+void Assumer::assumeAtMark(NodeId Id) {
+  const Declaration &Declared = Declarations[Id];
+  if (!Declared.Of || IsTested[Id])
+    return;
+  std::optional<Mark> Found = From.Annotations.markOf(*Flow[Id].Origin);
+  bool Depends = Found && Found->Life != 0 && FeedsItself[Id];
+  Interval Range = Declared.Range.isEmpty() || (Depends && !Declared.Final)
+                       ? Declared.Limit
+                       : Declared.Range.join(Constants[Id]);
+  if (Range.isFinite())
+    Flow.Nodes[Id].Assumed = {Range, Declared.Of, Declared.Limit};
+}
+
+void Assumer::assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots) {
+  Assumption Together{Interval::empty(), nullptr, Interval::empty()};
+  for (NodeId Place : Slots) {
+    const Declaration &Declared = Declarations[Place];
+    if (!Declared.Of || IsTested[Place])
+      return;
+    bool Depends = Flow[Id].Is == Op::Load ? FeedsItself[Place]
+                                           : Cycle[Id] == Cycle[Place];
+    Interval Range = Declared.Range.isEmpty() || (Depends && !Declared.Final)
+                         ? Declared.Limit
+                         : Declared.Range.join(Constants[Place]);
+    // A store can't be blamed for the constants that others store.
+    if (Flow[Id].Is == Op::Store && Declared.Range.isFinite() &&
+        !Declared.Range.isEmpty() && Range.isFinite() &&
+        Range != Declared.Limit)
+      Range = Declared.Range.join(Constants[Id]);
+    Together = {Together.Declared.join(Range), Declared.Of,
+                Together.Limit.join(Declared.Limit)};
+  }
+  if (Together.Of && Together.Declared.isFinite())
+    Flow.Nodes[Id].Assumed = Together;
+}
+
+/// An infinity or a NaN survives these operations, so one that is sure to meet
+/// a check may as well fail where it arises.
+void Assumer::findLeadsToChecks() {
+  DenseMap<Function *, PostDominatorTree> Trees;
+  std::vector<const Part *> Check(Flow.size());
+  std::vector<NodeId> Pending;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (const auto &Assumed = Flow[Id].Assumed;
+        Assumed && Flow[Id].Is != Op::Load) {
+      Check[Id] = Assumed->Of;
+      Pending.push_back(Id);
+    }
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    Node &Each = Flow.Nodes[Id];
+    bool IsRoot = Each.Is == Op::Math && Each.Function == MathFunction::Sqrt;
+    if (IsRoot || Each.Is == Op::Divide)
+      Each.LeadsToCheck = Check[Id];
+    else if (!isSum(Each.Is) &&
+             !(Each.Is == Op::Phi && Each.Inputs.size() == 1) &&
+             !is_contained({Op::Multiply, Op::Negate, Op::Absolute, Op::Cast,
+                            Op::Mark, Op::Store},
+                           Each.Is))
+      continue;
+    for (const Input &In :
+         drop_end(Each.Inputs, Each.Is == Op::Divide ? 1 : 0)) {
+      Instruction *Source = Flow.placeOf(In.From);
+      if (Check[In.From] || !Source || !In.At)
+        continue;
+      Function *F = Source->getFunction();
+      if (Trees.try_emplace(F, *F).first->second.dominates(In.At, Source)) {
+        Check[In.From] = Check[Id];
+        Pending.push_back(In.From);
+      }
+    }
+  }
+}
+
+void Assumer::run() {
+  declare();
+  findCycles();
+  spreadConstants();
+  findNonFiniteTests();
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    SmallVector<NodeId> Slots;
+    if (Flow[Id].Is == Op::Mark)
+      assumeAtMark(Id);
+    if (Flow[Id].Is == Op::Load)
+      for (const Input &In : Flow[Id].Inputs)
+        Slots.push_back(In.From);
+    if (Flow[Id].Is == Op::Store)
+      for (Graph::User Use : Flow.Users[Id])
+        Slots.push_back(Use.Of);
+    // Nothing can be checked in the middle of an atomic update.
+    if (!Slots.empty() && !isa<AtomicRMWInst>(Flow[Id].Origin))
+      assumeAtAccess(Id, Slots);
+  }
+  findLeadsToChecks();
+}
+
+} // namespace
+
+void addAssumptions(Graph &Flow, const Subject &From) {
+  Assumer(Flow, From).run();
+}
+
+} // namespace taffo

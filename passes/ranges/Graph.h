@@ -1,0 +1,175 @@
+// The flow of real numbers through a program, as one graph. Values, slots and
+// the uses that leave the graph are its nodes. Every later analysis gives its
+// results as an array indexed by node, and never looks at instructions again.
+
+#ifndef TAFFO_RANGES_GRAPH_H
+#define TAFFO_RANGES_GRAPH_H
+
+#include "numeric/MathFunction.h"
+#include "ranges/IntegerRanges.h"
+
+namespace taffo {
+
+using NodeId = unsigned;
+
+enum class Op : uint8_t {
+  Constant,
+  /// A value of which nothing is known.
+  Unknown,
+  /// One of its inputs, which reaches it as bits inside another type.
+  Unpacked,
+  /// Its input, if it has one, is the real that the integer was made from.
+  FromInteger,
+
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Negate,
+  Absolute,
+  Minimum,
+  Maximum,
+  Math,
+
+  // Moves: each gives one of its inputs.
+  Phi,
+  Select,
+  Cast,
+  Mark,
+  Parameter,
+  /// All that a function returns.
+  Result,
+  /// What one call returns.
+  Returned,
+  Load,
+  Store,
+  Slot,
+
+  // These give no real.
+  Compare,
+  ToInteger,
+  /// A use that needs an IEEE number.
+  Sink,
+};
+
+inline bool isMove(Op Is) { return Is >= Op::Phi && Is <= Op::Slot; }
+inline bool isSum(Op Is) { return Is == Op::Add || Is == Op::Subtract; }
+inline bool givesReal(Op Is) { return Is < Op::Compare; }
+
+/// A comparison that is known to hold where a value is used.
+struct Guard {
+  llvm::CmpInst::Predicate Holds;
+  /// Its left side: the value itself, its cast or its absolute value.
+  NodeId Tested;
+  NodeId Bound;
+  bool OnMagnitude;
+};
+
+struct Input {
+  NodeId From;
+  /// The operand that it stands for, if it is one.
+  llvm::Use *Operand = nullptr;
+  /// Where the value is passed on; null for an edge that costs nothing.
+  llvm::Instruction *At = nullptr;
+  llvm::SmallVector<Guard, 0> Guards{};
+  /// For an input that closes a cycle: how often one value can pass it.
+  Count Passes{0, 0};
+};
+
+/// A range that is taken on trust, and so is checked unless it is proven.
+struct Assumption {
+  Interval Declared;
+  const Part *Of;
+  /// What a forced format holds; the check's slack must stay inside it.
+  Interval Limit = Interval::unbounded();
+};
+
+/// A multiple of a node.
+struct Term {
+  NodeId Of;
+  double Factor;
+};
+
+struct Node {
+  Op Is;
+  llvm::Value *Origin = nullptr;
+  /// The source's float or double.
+  llvm::Type *Ty = nullptr;
+  llvm::SmallVector<Input, 2> Inputs{};
+  /// A constant's value, an integer's range, or a slot's initial contents.
+  Interval Given = Interval::empty();
+  /// For Op::Math, and for the rounding before an Op::ToInteger.
+  MathFunction Function = MathFunction::Trunc;
+  SlotId InSlot = 0;
+
+  PartList Parts{};
+  std::optional<Assumption> Assumed{};
+  /// For a quotient or a root: a check that it would fail if it were not
+  /// finite. It may then be checked itself, and be taken to be finite.
+  const Part *LeadsToCheck = nullptr;
+  /// For a sum in which one value occurs twice: the sum of Terms equals it, up
+  /// to the roundings of the nodes in Through.
+  std::vector<Term> Terms{};
+  std::vector<Term> Through{};
+
+  /// Whether data flows between it and an annotated value.
+  bool IsConnected = false;
+  /// Whether it is where the cycles through it are cut.
+  bool IsHead = false;
+  unsigned InComponent = 0;
+};
+
+/// Nodes that depend on each other.
+struct Component {
+  /// Each comes after its inputs, unless it is a head.
+  llvm::SmallVector<NodeId, 1> Members;
+  bool IsCycle = false;
+};
+
+struct Graph {
+  struct User {
+    NodeId Of;
+    unsigned Index;
+  };
+
+  const Node &operator[](NodeId Id) const { return Nodes[Id]; }
+  NodeId size() const { return Nodes.size(); }
+  /// The instruction that computes \p Id, or the entry of its function; null
+  /// for a constant or a slot.
+  llvm::Instruction *placeOf(NodeId Id) const;
+  /// The value of \p Id if it is a constant, perhaps moved or cast.
+  std::optional<double> constantOf(NodeId Id) const;
+  bool closesCycle(NodeId Head, const Input &In) const {
+    return Nodes[Head].IsHead &&
+           Nodes[In.From].InComponent == Nodes[Head].InComponent;
+  }
+
+  std::vector<Node> Nodes;
+  std::vector<llvm::SmallVector<User, 2>> Users;
+  /// Each comes after those that it depends on.
+  std::vector<Component> Components;
+  /// The node of each real value, and of each store of one.
+  llvm::DenseMap<const llvm::Value *, NodeId> Numbers;
+};
+
+/// What the graph is made from.
+struct Subject {
+  const Program &Whole;
+  const Seeds &Annotations;
+  const Cells &Memory;
+  llvm::ArrayRef<PartList> SlotParts;
+  IntegerRanges &Integers;
+};
+
+Graph buildGraph(const Subject &From);
+
+// The steps of buildGraph(), after its nodes and edges.
+void addGuards(Graph &Flow, const Subject &From);
+void addAssumptions(Graph &Flow, const Subject &From);
+void addTerms(Graph &Flow);
+void schedule(Graph &Flow, const Subject &From);
+void countPasses(Graph &Flow, const Subject &From);
+
+} // namespace taffo
+
+#endif // TAFFO_RANGES_GRAPH_H

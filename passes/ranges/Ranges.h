@@ -1,0 +1,69 @@
+// The range of each node: abstract interpretation over the graph.
+
+#ifndef TAFFO_RANGES_RANGES_H
+#define TAFFO_RANGES_RANGES_H
+
+#include "ranges/Graph.h"
+
+namespace taffo {
+
+/// How a node's value differs from the exact result for its operands.
+struct Inexactness {
+  double Absolute = 0;
+  double Relative = 0;
+  /// The step of a fixed format; otherwise zero.
+  double Grid = 0;
+  /// Whether it stays in the source's own type.
+  bool IsIeee = true;
+};
+
+/// Beyond this, a quotient that leads to a check counts as infinite.
+inline constexpr double LargestQuotient = 0x1p100;
+
+/// What a check lets through: a little more than was declared, so that rounding
+/// never trips a true annotation.
+Interval checkedBounds(const Assumption &Assumed);
+/// What is left after a check, which takes a stray beyond zero back to zero.
+Interval keptBounds(const Assumption &Assumed);
+
+class Ranges {
+public:
+  /// Under exact arithmetic, with the annotations as they are written.
+  explicit Ranges(const Graph &Flow);
+  /// Under the given roundings, with the checks' slack.
+  Ranges(const Graph &Flow, const Ranges &Exact,
+         std::vector<Inexactness> Roundings);
+
+  Interval of(NodeId Id) const { return Values[Id]; }
+  /// Refined by the input's guards.
+  Interval at(const Input &In) const;
+  /// What arrives at a node, before its check.
+  Interval arriving(NodeId Id) const { return Arriving[Id]; }
+  /// Whether of() relies on a check at this node.
+  bool isChecked(NodeId Id) const { return Checked[Id]; }
+  /// Whether of() relies on rounding errors being kept out of a function's
+  /// argument, which could otherwise leave its domain.
+  bool isClamped(NodeId Id) const { return Clamped[Id]; }
+  /// For a head: by how much one pass multiplies what it holds, at most.
+  double gainOf(NodeId Id) const { return Gains[Id]; }
+
+private:
+  friend class RangeSolver;
+
+  /// The least magnitude that the guards of \p In allow.
+  double gapAt(const Input &In) const;
+  Interval boundOf(const Guard &Test, NodeId Of) const;
+
+  const Graph *Flow;
+  std::vector<Inexactness> Roundings;
+  std::vector<Interval> Values;
+  std::vector<Interval> Arriving;
+  std::vector<double> Gains;
+  std::vector<bool> Checked;
+  std::vector<bool> Clamped;
+  std::vector<bool> StaysInDomain;
+};
+
+} // namespace taffo
+
+#endif // TAFFO_RANGES_RANGES_H

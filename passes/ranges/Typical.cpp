@@ -1,0 +1,337 @@
+#include "ranges/Typical.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// What an integer is taken to be when only its type bounds it.
+constexpr double SmallCount = 16;
+/// Points that stand for a distribution, in standard deviations.
+constexpr double Samples[] = {-1.45, -0.85, -0.3, 0.25, 0.9, 1.45};
+
+Typical scaled(Typical X, double Factor) {
+  return {X.Mean * Factor, X.Spread * std::abs(Factor), X.IsGuess};
+}
+
+Typical sum(Typical A, Typical B) {
+  return {A.Mean + B.Mean, std::hypot(A.Spread, B.Spread),
+          A.IsGuess || B.IsGuess};
+}
+
+Typical product(Typical A, Typical B) {
+  return {A.Mean * B.Mean,
+          std::hypot(A.Spread * B.Spread, A.Mean * B.Spread, A.Spread * B.Mean),
+          A.IsGuess || B.IsGuess};
+}
+
+Typical summarise(ArrayRef<double> Values) {
+  Typical Result;
+  auto Count = static_cast<double>(std::max<size_t>(Values.size(), 1));
+  for (double X : Values)
+    Result.Mean += X / Count;
+  for (double X : Values)
+    Result.Spread =
+        std::hypot(Result.Spread, (X - Result.Mean) / std::sqrt(Count));
+  return Result;
+}
+
+/// The arguments of the call \p Each at one of the sample points.
+SmallVector<double, 2> sampleArguments(const Node &Each, const Ranges &Proven,
+                                       ArrayRef<Typical> Sizes, size_t Point) {
+  SmallVector<double, 2> Arguments;
+  for (const Input &In : Each.Inputs) {
+    Typical Size = Sizes[In.From];
+    Interval Range = Proven.at(In);
+    double X = Size.Mean + Size.Spread * Samples[Point];
+    Arguments.push_back(
+        Range.hasNumbers() ? std::clamp(X, Range.lo(), Range.hi()) : X);
+    Point = (Point * 5 + 2) % std::size(Samples);
+  }
+  return Arguments;
+}
+
+class Estimator {
+public:
+  Estimator(const Graph &Flow, const Ranges &Proven, const Cells &Memory)
+      : Sizes(Flow.size()), Flow(Flow), Proven(Proven), Memory(Memory) {}
+  void estimate(const Component &Each);
+
+  std::vector<Typical> Sizes;
+
+private:
+  Typical at(const Input &In) const;
+  Typical ofInteger(NodeId Id) const;
+  Typical ofMath(const Node &Each) const;
+  Typical ofMove(NodeId Id) const;
+  Typical evaluate(NodeId Id) const;
+  void update(NodeId Id, Typical Size);
+  Typical afterPasses(NodeId Head, const Component &Cycle) const;
+
+  const Graph &Flow;
+  const Ranges &Proven;
+  const Cells &Memory;
+};
+
+Typical confined(Typical Size, Interval Range) {
+  if (!Range.hasNumbers())
+    return {};
+  if (Range.isPoint())
+    return {Range.lo(), 0};
+  if (!std::isfinite(Size.size()))
+    return {0, 1, true};
+  if (Size.size() > Range.magnitude() || Size.size() < Range.leastMagnitude())
+    return Size.size() > Range.magnitude()
+               ? Typical::uniform(Range)
+               : Typical{std::copysign(Range.leastMagnitude(), Range.lo()),
+                         Size.Spread, Size.IsGuess};
+  Size.Spread = std::min(Size.Spread, Range.hi() - Range.lo());
+  return Size;
+}
+
+Typical Estimator::at(const Input &In) const {
+  return In.Guards.empty() ? Sizes[In.From]
+                           : confined(Sizes[In.From], Proven.at(In));
+}
+
+Typical Estimator::ofInteger(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  if (!Each.Inputs.empty())
+    return at(Each.Inputs.front());
+  // Bits cut from a word fill their range, and so does what is scaled to one.
+  auto *Source =
+      dyn_cast<Instruction>(cast<Instruction>(Each.Origin)->getOperand(0));
+  bool Fills = Each.Given.magnitude() <= 0x1p20 ||
+               (Source &&
+                (Source->isIntDivRem() || Source->isShift() ||
+                 Source->isBitwiseLogicOp()) &&
+                Each.Given.magnitude() <= 0x1p24) ||
+               all_of(Flow.Users[Id], [&](Graph::User Use) {
+                 Op Is = Flow[Use.Of].Is;
+                 return (Is == Op::Multiply || Is == Op::Divide) &&
+                        Proven.of(Use.Of).magnitude() <= 2;
+               });
+  return Fills ? Typical::uniform(Each.Given) : Typical{SmallCount, 0, true};
+}
+
+Typical Estimator::ofMath(const Node &Each) const {
+  SmallVector<double> Results;
+  for (size_t Point = 0; Point < std::size(Samples); ++Point) {
+    SmallVector<double, 2> Arguments =
+        sampleArguments(Each, Proven, Sizes, Point);
+    if (double Y = taffo::evaluate(Each.Function,
+                                   {Arguments.data(), Arguments.size()});
+        std::isfinite(Y))
+      Results.push_back(Y);
+  }
+  Typical Size = summarise(Results);
+  // An exponential's mean says little about most of its values.
+  sort(Results, [](double A, double B) { return std::abs(A) < std::abs(B); });
+  if (!Results.empty() && Results[Results.size() / 2] != 0 &&
+      std::abs(Results[Results.size() / 2]) * 4 < Size.size() &&
+      Size.size() > 1)
+    Size = scaled(Size, std::max(std::abs(Results[Results.size() / 2]), 1.0) /
+                            Size.size());
+  Size.IsGuess = Results.empty() || Sizes[Each.Inputs.front().From].IsGuess;
+  return Size;
+}
+
+/// A merge is judged by its smallest member. Constants count only among
+/// themselves, since they mostly start a sum or end a range.
+Typical Estimator::ofMove(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  std::optional<Typical> Smallest;
+  SmallVector<double> Constants;
+  if (Each.Is == Op::Slot)
+    for (auto [Offset, Initial] : Memory.slot(Each.InSlot).Initial)
+      Constants.push_back(
+          cast<ConstantFP>(Initial)->getValueAPF().convertToDouble());
+  bool IsTable = Constants.size() > 1;
+  for (const Input &In : Each.Inputs) {
+    Typical Size = at(In);
+    if (Flow.closesCycle(Id, In) || Size.size() == 0)
+      continue;
+    if (Proven.of(In.From).isPoint())
+      Constants.push_back(Size.Mean);
+    else if (!Smallest || Size.size() < Smallest->size())
+      Smallest = Size;
+  }
+  Typical Given = summarise(Constants);
+  if (!Smallest || (IsTable && Given.size() < Smallest->size()))
+    return Given;
+  return *Smallest;
+}
+
+Typical Estimator::evaluate(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  auto Operand = [&](unsigned Index) { return at(Each.Inputs[Index]); };
+  if (!Each.Terms.empty()) {
+    Typical Total;
+    for (Term Part : Each.Terms)
+      Total = sum(Total, scaled(Sizes[Part.Of], Part.Factor));
+    return Total;
+  }
+  switch (Each.Is) {
+  case Op::Constant:
+    return {Each.Given.hasNumbers() ? Each.Given.lo() : 0, 0};
+  case Op::Unknown:
+    return {0, 1, true};
+  case Op::FromInteger:
+    return ofInteger(Id);
+  case Op::Add:
+  case Op::Subtract:
+    return sum(Operand(0), scaled(Operand(1), Each.Is == Op::Add ? 1 : -1));
+  case Op::Multiply:
+    if (Typical X = Operand(0); Each.Inputs[0].From == Each.Inputs[1].From)
+      return {X.size() * X.size(), X.size() * X.Spread, X.IsGuess};
+    return product(Operand(0), Operand(1));
+  case Op::Divide: {
+    Typical Divisor = Operand(1);
+    double Square = Divisor.size() * Divisor.size();
+    return product(Operand(0), scaled(Divisor, Square > 0 ? 1 / Square : 0));
+  }
+  case Op::Negate:
+    return scaled(Operand(0), -1);
+  case Op::Absolute:
+    return {0.85 * Operand(0).size(), 0.5 * Operand(0).size(),
+            Operand(0).IsGuess};
+  case Op::Math:
+    return ofMath(Each);
+  default:
+    return givesReal(Each.Is) ? ofMove(Id) : Typical();
+  }
+}
+
+void Estimator::update(NodeId Id, Typical Size) {
+  const Node &Each = Flow[Id];
+  if (Size.IsGuess && Each.Assumed)
+    Size = Typical::uniform(Each.Assumed->Declared);
+  if (Size.IsGuess && Each.Is == Op::Slot)
+    for (const Part *Of : Each.Parts)
+      if (Of->Says.Range)
+        Size = Typical::uniform(*Of->Says.Range);
+  Sizes[Id] = confined(Size, Proven.of(Id));
+}
+
+/// Extends what one pass round the cycle did to \p Head over all its passes.
+Typical Estimator::afterPasses(NodeId Head, const Component &Cycle) const {
+  Typical Before = Sizes[Head];
+  bool OnlyScales = none_of(Cycle.Members, [&](NodeId Id) {
+    return isSum(Flow[Id].Is) || Flow[Id].Is == Op::Math;
+  });
+  double Gain = Proven.gainOf(Head);
+  double Passes = repeatsAt(Flow, Proven, Head).Likely;
+  std::optional<Typical> Result;
+  for (const Input &In : Flow[Head].Inputs) {
+    Typical After = at(In);
+    if (!Flow.closesCycle(Head, In) || After.size() == 0)
+      continue;
+    if (OnlyScales && After.size() < Before.size() &&
+        any_of(Cycle.Members, [&](NodeId Id) {
+          return Flow[Id].Is == Op::Multiply || Flow[Id].Is == Op::Divide;
+        }))
+      return scaled(Before, std::pow(After.size() / Before.size(),
+                                     std::min(In.Passes.Likely, 64.0)));
+    if (After.size() > Before.size() && !OnlyScales) {
+      // Growth beyond a plain sum can't be told from a bound that is loose.
+      double Steps = std::max(
+          1.0, Gain <= 1 + 0x1p-10 ? Passes / 2 : std::min(Passes / 2, 4.0));
+      double Variance = std::max(
+          After.Spread * After.Spread - Before.Spread * Before.Spread, 0.0);
+      After = sum(Before, {(After.Mean - Before.Mean) * Steps,
+                           std::sqrt(Variance * Steps), After.IsGuess});
+    } else if (Before.size() != 0 &&
+               (After.size() > Before.size() || Proven.of(In.From).isPoint() ||
+                After.size() * 8 > Before.size())) {
+      After = Before;
+    }
+    if (!Result || After.size() < Result->size())
+      Result = After;
+  }
+  return Result.value_or(Before);
+}
+
+void Estimator::estimate(const Component &Each) {
+  auto Refresh = [&](bool Heads) {
+    for (NodeId Id : Each.Members)
+      if (Flow[Id].IsHead == Heads)
+        update(Id, evaluate(Id));
+  };
+  Refresh(true);
+  Refresh(false);
+  if (!Each.IsCycle)
+    return;
+  // A head that starts at zero gets its size from the others, pass by pass.
+  DenseSet<NodeId> Settled;
+  constexpr unsigned MostRounds = 8;
+  for (unsigned Round = 0, Before = ~0U;
+       Round < MostRounds && Before != Settled.size(); ++Round) {
+    Before = Settled.size();
+    SmallVector<std::pair<NodeId, Typical>> Grown;
+    for (NodeId Id : Each.Members)
+      if (Flow[Id].IsHead && !Settled.contains(Id))
+        Grown.emplace_back(Id, afterPasses(Id, Each));
+    for (auto [Id, Size] : Grown) {
+      update(Id, Size);
+      if (Size.size() != 0)
+        Settled.insert(Id);
+    }
+    Refresh(false);
+  }
+}
+
+} // namespace
+
+Typical Typical::uniform(Interval Range) {
+  // A range that spans decades without reaching zero is meant to be used.
+  double Least = Range.leastMagnitude(), Most = Range.magnitude();
+  if (Least > 0 && Most > 256 * Least) {
+    double Middle = std::sqrt(Least) * std::sqrt(Most) * 8;
+    return {std::copysign(Middle, Range.lo()), Middle / 2};
+  }
+  return {Range.lo() / 2 + Range.hi() / 2,
+          (Range.hi() - Range.lo()) / std::sqrt(12.0)};
+}
+
+Count repeatsAt(const Graph &Flow, const Ranges &Proven, NodeId Head) {
+  Count Most;
+  for (const Input &In : Flow[Head].Inputs)
+    Most = {std::max(Most.Bound, In.Passes.Bound),
+            std::max(Most.Likely, In.Passes.Likely)};
+  double Gain = Proven.gainOf(Head);
+  double Memory = Gain < 1 ? 1 / (1 - Gain) : Infinity;
+  return {std::min(Most.Bound, Memory), std::min(Most.Likely, Memory)};
+}
+
+std::vector<Typical> estimateTypical(const Graph &Flow, const Ranges &Proven,
+                                     const Cells &Memory) {
+  Estimator Estimate(Flow, Proven, Memory);
+  for (const Component &Each : Flow.Components)
+    Estimate.estimate(Each);
+  return std::move(Estimate.Sizes);
+}
+
+double slopeOf(const Graph &Flow, const Ranges &Proven, ArrayRef<Typical> Sizes,
+               NodeId Id, unsigned Index) {
+  const Node &Each = Flow[Id];
+  double Step = Sizes[Each.Inputs[Index].From].size() * 0x1p-24;
+  SmallVector<double> Slopes;
+  for (size_t Point = 0; Point < std::size(Samples); ++Point) {
+    SmallVector<double, 2> Arguments =
+        sampleArguments(Each, Proven, Sizes, Point);
+    double Here = evaluate(Each.Function, {Arguments.data(), Arguments.size()});
+    Arguments[Index] += Step;
+    double Slope = std::abs(
+        (evaluate(Each.Function, {Arguments.data(), Arguments.size()}) - Here) /
+        Step);
+    if (std::isfinite(Slope))
+      Slopes.push_back(Slope);
+  }
+  sort(Slopes);
+  return Slopes.empty() ? 1 : Slopes[Slopes.size() * 2 / 3];
+}
+
+} // namespace taffo

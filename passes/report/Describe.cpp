@@ -1,0 +1,188 @@
+#include "report/Describe.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DiagnosticInfo.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+constexpr const char *PassName = "taffo";
+
+/// The variables that the debug information says node \p Each is a value of.
+SmallVector<const DIVariable *, 1> variablesOf(const Node &Each) {
+  SmallVector<const DIVariable *, 1> Variables;
+  if (auto *Global = dyn_cast_or_null<GlobalVariable>(Each.Origin)) {
+    SmallVector<DIGlobalVariableExpression *> Descriptions;
+    Global->getDebugInfo(Descriptions);
+    for (const DIGlobalVariableExpression *Description : Descriptions)
+      Variables.push_back(Description->getVariable());
+  } else if (isa_and_nonnull<Instruction, Argument>(Each.Origin) &&
+             givesReal(Each.Is)) {
+    SmallVector<DbgVariableRecord *> Records;
+    findDbgUsers(Each.Origin, Records);
+    for (const DbgVariableRecord *Record : Records)
+      if (Each.Is != Op::Slot || !isa<AllocaInst>(Each.Origin) ||
+          !Record->isDbgValue())
+        Variables.push_back(Record->getVariable());
+  }
+  return Variables;
+}
+
+class Describer {
+public:
+  Describer(const Graph &Flow, const Subject &From, const Plan &Chosen)
+      : Flow(Flow), From(From), Chosen(Chosen) {}
+  Report run();
+
+private:
+  struct Entry {
+    VariableReport Text;
+    /// The node that speaks for the variable: one that stays float, or else the
+    /// one with the widest range.
+    NodeId Speaker;
+  };
+
+  Instruction *placeFor(NodeId Id) const;
+  bool isChecked(NodeId Id) const;
+  void add(NodeId Id, const void *Key, VariableReport Text);
+  void announce(const Entry &Each);
+
+  const Graph &Flow;
+  const Subject &From;
+  const Plan &Chosen;
+  /// One for each variable in each version of its function.
+  MapVector<std::pair<const void *, const void *>, Entry> Entries;
+  StringSet<> Warned;
+};
+
+/// Code that uses \p Id, where there is any.
+Instruction *Describer::placeFor(NodeId Id) const {
+  if (Flow[Id].Is != Op::Slot)
+    return Flow.placeOf(Id);
+  const Slot &Place = From.Memory.slot(Flow[Id].InSlot);
+  Instruction *Found = nullptr;
+  for (Instruction *Access :
+       concat<Instruction *const>(Place.Loads, Place.Stores))
+    if (!Found || Access->getModule() == From.Whole.modules().back())
+      Found = Access;
+  return Found;
+}
+
+bool Describer::isChecked(NodeId Id) const {
+  if (Flow[Id].Is != Op::Slot)
+    return Chosen.checks(Id);
+  return any_of(Flow[Id].Inputs,
+                [&](const Input &In) { return Chosen.checks(In.From); }) ||
+         any_of(Flow.Users[Id],
+                [&](Graph::User Use) { return Chosen.checks(Use.Of); });
+}
+
+void Describer::add(NodeId Id, const void *Key, VariableReport Text) {
+  Instruction *Place = Flow.placeOf(Id);
+  // The host's version of a kernel hardly ever runs.
+  if (Place && From.Whole.modules().size() > 1 &&
+      Place->getModule() == From.Whole.modules().front() &&
+      Place->getFunction()->hasFnAttribute(KernelAttribute))
+    return;
+  Text.Range = Interval::empty();
+  const void *Version = Place ? Place->getFunction() : Flow[Id].Origin;
+  Entry &Own =
+      Entries.insert({{Key, Version}, {std::move(Text), Id}}).first->second;
+  Interval Range = Chosen.Proven.of(Id);
+  Own.Text.Range = Own.Text.Range.join(Range);
+  Own.Text.Checked |= isChecked(Id);
+  auto Rank = [&](NodeId Of) {
+    Interval Values = Chosen.Proven.of(Of);
+    return std::tuple(!Values.isPoint(), !Chosen[Of].isConverted(),
+                      Values.magnitude());
+  };
+  if (Rank(Id) > Rank(Own.Speaker))
+    Own.Speaker = Id;
+}
+
+void Describer::announce(const Entry &Each) {
+  const VariableReport &Text = Each.Text;
+  Instruction *Place = placeFor(Each.Speaker);
+  if (!Place)
+    return;
+  LLVMContext &Context = Place->getContext();
+  bool Stays = Text.Form.isIeee();
+  std::string Message =
+      "'" + Text.Name + "' " +
+      (Stays ? "stays float: " + Text.Reason +
+                   (Text.Remedy.empty() ? "" : "; " + Text.Remedy)
+             : "becomes " + Text.Form.str() + ", " +
+                   (Text.Checked ? "checked" : "proven") + " within " +
+                   Text.Range.str());
+  const DiagnosticHandler &Handler = *Context.getDiagHandlerPtr();
+  if (Stays && Handler.isMissedOptRemarkEnabled(PassName))
+    Context.diagnose(OptimizationRemarkMissed(PassName, "StaysFloat", Place)
+                     << Message);
+  if (!Stays && Handler.isPassedOptRemarkEnabled(PassName))
+    Context.diagnose(OptimizationRemark(PassName, "Converted", Place)
+                     << Message);
+
+  std::string Where = Text.File + ":" + std::to_string(Text.Line) + ": ";
+  if (Stays && Text.Annotated && !Text.Range.isPoint() &&
+      Chosen[Each.Speaker].Why != Obstacle::Disabled &&
+      !From.Whole.coreOf(*Place->getModule()).HasFloatUnit &&
+      Warned.insert(Where + Text.Name).second)
+    Context.diagnose(DiagnosticInfoGeneric(Where + Message, DS_Warning));
+}
+
+Report Describer::run() {
+  DenseSet<std::pair<StringRef, unsigned>> Annotated;
+  for (const Part &Each : From.Annotations.parts())
+    Annotated.insert({Each.Name, Each.Origin->Line});
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    VariableReport Text;
+    for (const Part *Of : Flow[Id].Parts) {
+      std::tie(Text.Name, Text.Function, Text.File, Text.Line, Text.Annotated) =
+          std::tuple(Of->Name, Of->Origin->Function, Of->Origin->File,
+                     Of->Origin->Line, true);
+      add(Id, Of, Text);
+    }
+    for (const DIVariable *Variable : variablesOf(Flow[Id])) {
+      if (Variable->getName().empty() ||
+          Variable->getName().starts_with("__") ||
+          Annotated.contains({Variable->getName(), Variable->getLine()}))
+        continue;
+      const auto *Scope = dyn_cast_or_null<DILocalScope>(Variable->getScope());
+      std::tie(Text.Name, Text.Function, Text.File, Text.Line, Text.Annotated) =
+          std::tuple(Variable->getName(),
+                     Scope ? Scope->getSubprogram()->getName() : "",
+                     Variable->getFilename(), Variable->getLine(), false);
+      add(Id, Variable, Text);
+    }
+  }
+
+  Report Result;
+  for (Entry &Each : make_second_range(Entries)) {
+    Explanation Why = explain(Flow, From, Chosen, Each.Speaker);
+    Each.Text.Form = Chosen[Each.Speaker].Form;
+    Each.Text.TypicalMagnitude = Chosen.Sizes[Each.Speaker].size();
+    Each.Text.Reason = Why.Reason;
+    Each.Text.Remedy = Why.Remedy;
+    announce(Each);
+    Result.Variables.push_back(Each.Text);
+  }
+  StringSet<> Targets;
+  for (const Seed &Each : From.Annotations.sources())
+    if (Each.Target && Targets.insert(*Each.Target).second)
+      Result.Targets.push_back({*Each.Target, std::nullopt});
+  Result.FloatCycles = Chosen.FloatCycles;
+  Result.TunedCycles = Chosen.TunedCycles;
+  return Result;
+}
+
+} // namespace
+
+Report describePlan(const Graph &Flow, const Subject &From,
+                    const Plan &Chosen) {
+  return Describer(Flow, From, Chosen).run();
+}
+
+} // namespace taffo

@@ -1,0 +1,26 @@
+// Tells the user what a plan does with each variable, and why.
+
+#ifndef TAFFO_REPORT_DESCRIBE_H
+#define TAFFO_REPORT_DESCRIBE_H
+
+#include "plan/Plan.h"
+#include "report/Report.h"
+
+namespace taffo {
+
+/// Also issues a remark for each variable, and a warning for each annotated one
+/// that stays float on a processor without an FPU.
+Report describePlan(const Graph &Flow, const Subject &From, const Plan &Chosen);
+
+struct Explanation {
+  std::string Reason;
+  std::string Remedy;
+};
+
+/// Why node \p Id stays float.
+Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
+                    NodeId Id);
+
+} // namespace taffo
+
+#endif // TAFFO_REPORT_DESCRIBE_H
