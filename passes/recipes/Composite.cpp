@@ -54,7 +54,7 @@ Real logOfOneMore(const Real &X, const Goal &Aim) {
 }
 
 Real complementaryError(const Real &X, const Goal &Aim) {
-  Real Size = clamp(absolute(X), Interval::between(0, LargestErfcArgument));
+  Real Size = saturate(absolute(X), Interval::between(0, LargestErfcArgument));
   Size = Size.Form.isScaled() ? convert(Size, formatFor(Size.Range, 64)) : Size;
   auto Slow = [](double Z) { return std::erfc(Z) * std::exp(Z * Z); };
   double Least = Slow(Size.Range.hi());

@@ -40,6 +40,8 @@ std::optional<Real> evaluate(MathFunction Function,
 Real whole(const Real &Beside, int Value);
 /// \p X, whose range is finite, as 32-bit fixed point.
 Real toWord(const Real &X);
+/// \p X clamped to \p Bounds, even if its format has no values near their ends.
+Real saturate(const Real &X, Interval Bounds);
 /// The narrowest fixed format for \p Range whose step is within \p Step.
 Format formatWithin(Interval Range, double Step);
 /// \p X, whose range is finite, times \p Factor, in fixed point.

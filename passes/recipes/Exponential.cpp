@@ -189,7 +189,7 @@ Real generalPower(const Real &X, const Real &Y, const Goal &Aim) {
 
 Real exponential(const Real &X, double Factor, const Goal &Aim, bool Snaps) {
   Interval Visible = visiblePowers(Aim.To) / Interval::point(Factor);
-  Real Near = clamp(X, Visible);
+  Real Near = saturate(X, Visible);
   double Share = Snaps ? beforeSnap(Aim.Relative / 2) : Aim.Relative;
   return powerOfTwo(timesConstant(Near, Factor, Share / 2), Aim, Snaps);
 }

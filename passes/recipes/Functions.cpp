@@ -21,6 +21,9 @@ constexpr double CoarsestRelative = 0x1p-8;
 /// The coarsest at which a small result is still said to keep its bits.
 constexpr double CoarsestForSmall = 0x1p-18;
 
+/// Larger results may hide a pole between the samples of a curve.
+constexpr double LargestCurve = 0x1p60;
+
 template <MathFunction Function> double ratioOf(double X) {
   double Near = X == 0 ? 0x1p-300 : X;
   return unaryOf(Function)(Near) / Near;
@@ -108,12 +111,13 @@ std::optional<Real> byCurve(const Smooth &Entry, const Real &X,
   double Flat = (Aim.KeepsSmall ? Aim.Relative : Aim.Absolute) / 8;
   Interval Steep = unsaturated(At, Flat);
   bool Saturates = !Steep.contains(Argument.Range);
-  Argument = clamp(Argument, Steep);
+  Argument = saturate(Argument, Steep);
   // Over more than a quarter wave, sine and cosine share their table instead.
   double Longest =
       Entry.Function == Sin || Entry.Function == Cos ? 1.6 : 0x1p200;
   if (!(Argument.Range.hi() - Argument.Range.lo() <= Longest) ||
-      !rangeOf(Entry.Function, {&Argument.Range, 1}).isFinite())
+      !(rangeOf(Entry.Function, {&Argument.Range, 1}).magnitude() <
+        LargestCurve))
     return std::nullopt;
 
   Real Result;
@@ -214,6 +218,14 @@ Real whole(const Real &Beside, int Value) {
 Real toWord(const Real &X) {
   return X.Form.isFixed() && X.Form.Bits == 32 ? X
                                                : convert(X, formatFor(X.Range));
+}
+
+Real saturate(const Real &X, Interval Bounds) {
+  if (X.Form.isScaled() || X.Form.Fraction >= 4 || Bounds.contains(X.Range))
+    return clamp(X, Bounds);
+  return clamp(
+      convert(clamp(X, Bounds.widenedBy(X.Form.step())), Format::scaled()),
+      Bounds);
 }
 
 Format formatWithin(Interval Range, double Step) {

@@ -12,7 +12,7 @@ namespace {
 constexpr int64_t LeastMantissa = int64_t{1} << (ScaledBits - 1);
 constexpr int64_t LargestMantissa = 2 * LeastMantissa - 1;
 
-int64_t saturate(double Whole, unsigned Width) {
+int64_t nearestHeld(double Whole, unsigned Width) {
   double Limit = std::ldexp(1.0, static_cast<int>(Width) - 1);
   if (Whole >= Limit)
     return llvm::maxIntN(Width);
@@ -185,7 +185,7 @@ Real constant(Recipe &Code, double X, Format To) {
     X = 0;
   if (To.isScaled())
     return scaledConstant(Code, X);
-  int64_t Bits = saturate(std::round(std::ldexp(X, To.Fraction)), To.Bits);
+  int64_t Bits = nearestHeld(std::round(std::ldexp(X, To.Fraction)), To.Bits);
   double Value = std::ldexp(static_cast<double>(Bits), -To.Fraction);
   return {To, Code.constant(To.Bits, Bits), Word(), Interval::point(Value),
           ErrorBound{std::abs(Value - X), 0}};
@@ -194,9 +194,9 @@ Real constant(Recipe &Code, double X, Format To) {
 Real fixed(Word Bits, int Fraction, Interval Range, ErrorBound Error) {
   Range = numbersOf(Range);
   unsigned Width = Bits.width();
-  Bits = assume(Bits,
-                saturate(std::floor(std::ldexp(Range.lo(), Fraction)), Width),
-                saturate(std::ceil(std::ldexp(Range.hi(), Fraction)), Width));
+  Bits = assume(
+      Bits, nearestHeld(std::floor(std::ldexp(Range.lo(), Fraction)), Width),
+      nearestHeld(std::ceil(std::ldexp(Range.hi(), Fraction)), Width));
   Interval Whole = Interval::between(static_cast<double>(Bits.lo()),
                                      static_cast<double>(Bits.hi()));
   if (Bits.signedBits() > 53)

@@ -2,8 +2,6 @@
 
 #include "Harness.h"
 
-#include "llvm/Support/Process.h"
-
 #include <cmath>
 
 using namespace llvm;
@@ -16,32 +14,12 @@ const Format Float = Format::ieee();
 const Format Double = {Format::Ieee, true, 64, 0};
 const Format Q16 = Format::fixed(32, 16);
 
-/// Calls \p Check for many seeds on each board. TAFFO_TEST_CASES asks for more.
-void forEachCase(const std::function<void(const Board &, Draw &)> &Check) {
-  int Cases =
-      std::stoi(sys::Process::GetEnv("TAFFO_TEST_CASES").value_or("150"));
-  unsigned Seed = 0;
-  for (const Board &Profile : testedBoards())
-    for (int Case = 0; Case < Cases; ++Case) {
-      SCOPED_TRACE(Profile.Name + ", seed " + std::to_string(++Seed));
-      Draw Random(Seed);
-      Check(Profile, Random);
-    }
-}
-
 /// Now and then without any bound.
 Operand wideOperand(Draw &Random) {
   if (Random.between(0, 15) > 0)
     return Random.operand();
   return {Format::scaled(),
           Interval::between(Random.between(0, 1) ? 0 : -Infinity, Infinity)};
-}
-
-/// Whether a result in \p To has room for the error in \p Bound.
-bool hasRoom(Operand To, const Price &Bound) {
-  return To.Form.isScaled() ||
-         To.Form.span().contains(To.Range.widenedBy(
-             Bound.AbsoluteError + Bound.RelativeError * To.Range.magnitude()));
 }
 
 void checkBinary(const Kernel &Code, Draw &Random, Operand A, Operand B,

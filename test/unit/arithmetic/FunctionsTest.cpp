@@ -229,6 +229,26 @@ TEST_P(EachFunction, IsWithinItsBoundForEvery16BitArgument) {
   }
 }
 
+TEST_P(EachFunction, IsWithinItsBoundOnRandomRanges) {
+  const Subject &S = GetParam();
+  forEachCase(
+      [&](const Board &Profile, Draw &Random) {
+        std::vector<Operand> Arguments{Random.operand()};
+        if (arityOf(S.Function) == 2)
+          Arguments.push_back(Random.operand());
+        Call C(S.Function, Arguments, Format::scaled(),
+               std::ldexp(1.0, -Random.between(6, 28)),
+               Random.between(0, 2) == 0);
+        if (C.Result.Range.magnitude() > 0x1p-900 &&
+            C.Result.Range.magnitude() < 0x1p900)
+          C.Result.Form = Random.formatFor(C.Result.Range);
+        std::optional<Price> Bound = C.price(Profile);
+        if (Bound && hasRoom(C.Result, *Bound))
+          checkDensely(Profile, S, C, 100);
+      },
+      12);
+}
+
 TEST_P(EachFunction, HasASoundRange) {
   const Subject &S = GetParam();
   Draw Random(3);

@@ -5,6 +5,7 @@
 
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/TargetSelect.h"
 
 #include <cmath>
@@ -79,6 +80,12 @@ Raw encode(Exact X, Format Form) {
   Exact Mantissa = std::ldexp(std::frexp(X, &Power), ScaledBits);
   return {static_cast<int64_t>(Mantissa),
           X == 0 ? 0 : Power - ScaledBits + ScaledBias};
+}
+
+bool hasRoom(Operand To, const Price &Bound) {
+  return To.Form.isScaled() ||
+         To.Form.span().contains(To.Range.widenedBy(
+             Bound.AbsoluteError + Bound.RelativeError * To.Range.magnitude()));
 }
 
 std::string describe(Operand X) { return X.Form.str() + " " + X.Range.str(); }
@@ -250,6 +257,20 @@ Raw Draw::value(Operand X) {
 
 Raw Draw::garbage() {
   return {static_cast<int64_t>(Engine()), static_cast<int64_t>(Engine())};
+}
+
+void forEachCase(const std::function<void(const Board &, Draw &)> &Check,
+                 int Cases) {
+  if (std::optional<std::string> Asked =
+          sys::Process::GetEnv("TAFFO_TEST_CASES"))
+    Cases = std::stoi(*Asked);
+  unsigned Seed = 0;
+  for (const Board &Profile : testedBoards())
+    for (int Case = 0; Case < Cases; ++Case) {
+      SCOPED_TRACE(Profile.Name + ", seed " + std::to_string(++Seed));
+      Draw Random(Seed);
+      Check(Profile, Random);
+    }
 }
 
 } // namespace taffo::test

@@ -28,6 +28,8 @@ Exact decode(Raw X, Format Form);
 /// Toward zero.
 Raw encode(Exact X, Format Form);
 std::string describe(Operand X);
+/// Whether a result in \p To has room for the error in \p Bound.
+bool hasRoom(Operand To, const Price &Bound);
 
 Board boardNamed(const std::string &Name,
                  std::vector<std::string> Settings = {});
@@ -79,6 +81,11 @@ public:
 private:
   std::mt19937_64 Engine;
 };
+
+/// Calls \p Check for \p Cases seeds on each board; TAFFO_TEST_CASES asks for
+/// another number.
+void forEachCase(const std::function<void(const Board &, Draw &)> &Check,
+                 int Cases = 150);
 
 } // namespace taffo::test
 
