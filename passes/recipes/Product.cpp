@@ -312,18 +312,25 @@ std::optional<Real> multiplyMixed(const Factors &F, Format To, Rounding Mode) {
 }
 
 /// With a signed high word, two mantissas need not be taken apart.
-Real multiplyScaled(const Factors &F) {
+Real multiplyScaled(const Factors &F, Rounding Mode) {
   int Spare = 31 - ScaledBits;
-  Word High = highProduct({shl(F.A.Bits, Spare)}, {shl(F.B.Bits, Spare)});
+  Factor A{shl(F.A.Bits, Spare)};
+  Factor B{shl(F.B.Bits, Spare)};
+  Word High = Mode == Rounding::Down
+                  ? highProduct(A, B)
+                  : rescale(wideProduct(A, B), -32, 32, Mode);
   if (F.Range.lo() >= 0)
     High = assume(High, 0, INT32_MAX);
   Word Carry = assume(lshr(magnitudeOf(High), ScaledBits), 0, 1);
+  Word Mantissa = ashr(High, Carry);
+  // Rounding a half to odd has no bias, and cannot carry again.
+  if (Mode == Rounding::Nearest)
+    Mantissa = Mantissa | (High & Carry);
   ErrorBound Rounded = roundingTo(Format::scaled(), Rounding::Down);
-  return packScaled(F.Range.contains(0) ? isZero(High) : isZero(Carry).like(0),
-                    ashr(High, Carry),
-                    F.A.Exponent + F.B.Exponent + Carry +
-                        (32 - 2 * Spare - ScaledBias),
-                    widened(F.Range, Rounded), F.Error + Rounded);
+  return packScaled(
+      F.Range.contains(0) ? isZero(High) : isZero(Carry).like(0), Mantissa,
+      F.A.Exponent + F.B.Exponent + Carry + (32 - 2 * Spare - ScaledBias),
+      widened(F.Range, Rounded), F.Error + Rounded);
 }
 
 Real multiplyFloating(const Factors &F, Format To, Rounding Mode) {
@@ -383,8 +390,8 @@ Real multiply(const Real &A, const Real &B, Format To, Rounding Mode,
     if (std::optional<Real> Result = multiplyMixed(F, To, Mode))
       return *Result;
   if (F.A.Form.isScaled() && F.B.Form.isScaled() && To.isScaled() &&
-      Mode == Rounding::Down && A.recipe().hasWideMultiply())
-    return multiplyScaled(F);
+      A.recipe().hasWideMultiply())
+    return multiplyScaled(F, Mode);
   return multiplyFloating(F, To, Mode);
 }
 
