@@ -46,6 +46,9 @@ void simplify(Program &Whole, Seeds &Annotations) {
     lowerOpenMP(*Code);
     lowerCompoundOperations(*Code);
   }
+  // Each round of simplification frees more variables from memory.
+  Whole.run("globaldce,function(sroa<preserve-cfg>)");
+  Annotations.markValues(Whole);
   Whole.run(Inline);
   Annotations.markValues(Whole);
   cloneByContext(Whole);
@@ -61,7 +64,10 @@ void simplify(Program &Whole, Seeds &Annotations) {
         std::make_unique<PointsTo>(Whole, PointsTo::IndirectCalls::Follow);
   }
   markDisjointAccesses(Whole, *Pointers);
-  retypeMoves(Whole, Cells(Whole, *Pointers));
+  Cells Memory(Whole, *Pointers);
+  markStoredValues(Whole, Annotations, Memory);
+  retypeMoves(Whole, Memory);
+  weakenMarks(Whole);
   Whole.run(Promote);
   unmarkDisjointAccesses(Whole);
 }
@@ -91,6 +97,8 @@ void polish(Program &Whole) {
   Whole.run("function(dce),globaldce");
   mergeEqualClones(Whole);
   markDisjointAccesses(Whole, PointsTo(Whole, PointsTo::IndirectCalls::Opaque));
+  // Long operations are calls for now. Once inlined they could not be hoisted.
+  Whole.run("function(early-cse<memssa>,loop-mssa(licm))");
 }
 
 } // namespace

@@ -11,7 +11,8 @@ namespace taffo {
 namespace {
 
 constexpr StringLiteral MarkNames[] = {"taffo.object", "taffo.pointer",
-                                       "taffo.value", "taffo.integer"};
+                                       "taffo.value", "taffo.stored",
+                                       "taffo.integer"};
 /// An array of pairs of a global and a part. Being visible from outside, it
 /// keeps LLVM from folding or deleting those globals.
 constexpr StringLiteral GlobalMarksName = "taffo.globals";
@@ -117,13 +118,13 @@ bool hasOneTypeAtEachPlace(const PlainVariable &Variable) {
 }
 
 void markStore(StoreInst &Store, const Part &Of, unsigned Life,
-               const PlainVariable &Variable) {
+               const PlainVariable &Variable, const DominatorTree &Tree) {
   Value *Stored = Store.getValueOperand();
   Type *Ty = Stored->getType();
   if (Ty->isPointerTy())
     insertMark({Mark::Pointer, &Of, 0}, Stored, &Store);
   else if (isReal(Ty))
-    Store.setOperand(0, insertMark({Mark::Value, &Of, Life}, Stored, &Store));
+    markStoredValue({Mark::Value, &Of, Life}, Store, Tree);
   else if (Ty->isIntegerTy() && Of.IsInteger && Of.Says.Range &&
            !isa<Constant>(Stored) && !readsVariable(Stored, Variable))
     insertMark({Mark::Integer, &Of, 0}, Stored, &Store);
@@ -134,7 +135,7 @@ void markStore(StoreInst &Store, const Part &Of, unsigned Life,
 CallInst *insertMark(Mark New, Value *Marked, Instruction *Before) {
   IRBuilder<> Builder(Before);
   Type *Ty = Marked->getType();
-  bool Returns = New.Is == Mark::Value;
+  bool Returns = New.Is == Mark::Value || New.Is == Mark::Stored;
   std::string Name = MarkNames[New.Is].str();
   raw_string_ostream(Name) << '.' << *Ty;
   FunctionCallee Callee = Before->getModule()->getOrInsertFunction(
@@ -148,13 +149,32 @@ CallInst *insertMark(Mark New, Value *Marked, Instruction *Before) {
   F->addFnAttr(Attribute::NoCallback);
   F->addFnAttr("call-inline-cost", "0");
   // A mark that returns nothing needs an effect, or it would be deleted.
-  F->setMemoryEffects(Returns ? MemoryEffects::none()
-                              : MemoryEffects::inaccessibleMemOnly());
+  if (New.Is == Mark::Object)
+    F->setMemoryEffects(MemoryEffects::inaccessibleOrArgMemOnly());
+  else
+    F->setMemoryEffects(Returns ? MemoryEffects::none()
+                                : MemoryEffects::inaccessibleMemOnly());
   if (Ty->isPointerTy())
     F->addParamAttr(
         0, Attribute::getWithCaptureInfo(F->getContext(), CaptureInfo::none()));
   return Builder.CreateCall(Callee, {Marked, Builder.getInt32(New.Of->Id),
                                      Builder.getInt32(New.Life)});
+}
+
+void markStoredValue(Mark New, StoreInst &Store, const DominatorTree &Tree) {
+  Value *Stored = Store.getValueOperand();
+  CallInst *Marked = insertMark(New, Stored, &Store);
+  Store.setOperand(0, Marked);
+  if (!isa<Constant>(Stored) && !New.Of->Says.Type && !New.Of->Says.Disabled)
+    Stored->replaceUsesWithIf(
+        Marked, [&](Use &Later) { return Tree.dominates(Marked, Later); });
+}
+
+void weakenMarks(Program &Whole) {
+  for (Module *Code : Whole.modules())
+    for (Function &F : *Code)
+      if (markKind(F) == Mark::Object)
+        F.setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
 }
 
 void markGlobals(Module &Code,
@@ -218,7 +238,7 @@ void Seeds::markValues(Program &Whole) {
           if (const Part *Of =
                   partAt(Parts[constantAt(*Site, 1)], Each.Offset - Start);
               Of && Applied.insert(Of).second)
-            markStore(*Store, *Of, Life, Variable);
+            markStore(*Store, *Of, Life, Variable, Whole.dominators(*F));
       }
       for (auto [Site, Start] : Variable.Marks)
         Site->eraseFromParent();

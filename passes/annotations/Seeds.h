@@ -5,6 +5,7 @@
 //   taffo.object(address, part)   the variable or field at this address
 //   taffo.pointer(pointer, part)  what a pointer variable points to
 //   taffo.value(x, part, life)    the real x as it is assigned; returns x
+//   taffo.stored(x, part)       the real x as it is stored in memory; returns x
 //   taffo.integer(n, part)        the integer n as it is assigned
 
 #ifndef TAFFO_ANNOTATIONS_SEEDS_H
@@ -12,6 +13,8 @@
 
 #include "annotations/Annotation.h"
 #include "program/Program.h"
+
+#include "llvm/IR/Instructions.h"
 
 #include <deque>
 
@@ -55,7 +58,7 @@ struct Part {
 };
 
 struct Mark {
-  enum Kind : uint8_t { Object, Pointer, Value, Integer };
+  enum Kind : uint8_t { Object, Pointer, Value, Stored, Integer };
 
   Kind Is;
   const Part *Of;
@@ -96,6 +99,13 @@ llvm::CallInst *insertMark(Mark New, llvm::Value *Marked,
 void markGlobals(
     llvm::Module &Code,
     llvm::ArrayRef<std::pair<llvm::GlobalVariable *, const Part *>> Globals);
+/// Marks the value of \p Store, for the store and for the later uses that LLVM
+/// has given that value in place of a load.
+void markStoredValue(Mark New, llvm::StoreInst &Store,
+                     const llvm::DominatorTree &Tree);
+/// Lets LLVM move accesses past the marks on objects, once those have served to
+/// keep the variables in memory.
+void weakenMarks(Program &Whole);
 void removeMarks(Program &Whole);
 
 } // namespace taffo

@@ -252,7 +252,7 @@ void formClasses(Search &State) {
                              std::max(Own.Needs.Grain, Asked.Grain)};
     Own.Members.push_back(Id);
     Own.IsCell |= Flow[Id].Is == Op::Slot;
-    Own.IsVariable |= Flow[Id].Is == Op::Slot || Flow[Id].Is == Op::Mark;
+    Own.IsVariable |= Flow[Id].Is == Op::Slot || !Flow[Id].Parts.empty();
     for (const Part *Of : Flow[Id].Parts)
       if (!Own.Forced)
         Own.Forced = Of->Says.Type;

@@ -116,4 +116,22 @@ std::vector<PartList> findAnnotatedSlots(const Program &Whole,
   return std::move(Match.Result);
 }
 
+void markStoredValues(const Program &Whole, const Seeds &Annotations,
+                      const Cells &Memory) {
+  std::vector<PartList> Parts = findAnnotatedSlots(Whole, Annotations, Memory);
+  for (Function *F : Whole.functions())
+    for (Instruction &I : instructions(*F)) {
+      auto *Store = dyn_cast<StoreInst>(&I);
+      ArrayRef<SlotId> Slots = Memory.slotsOf(I);
+      if (!Store || Slots.empty() || !isReal(I.getOperand(0)->getType()) ||
+          isa<Constant>(I.getOperand(0)) || Memory.slot(Slots.front()).Exposed)
+        continue;
+      const PartList &First = Parts[Slots.front()];
+      if (First.size() == 1 && First.front()->Says.Range &&
+          all_of(Slots, [&](SlotId Id) { return Parts[Id] == First; }))
+        markStoredValue({Mark::Stored, First.front(), 0}, *Store,
+                        Whole.dominators(*F));
+    }
+}
+
 } // namespace taffo

@@ -15,6 +15,11 @@ std::vector<PartList> findAnnotatedSlots(const Program &Whole,
                                          const Seeds &Annotations,
                                          const Cells &Memory);
 
+/// Marks what is stored in slots with a range, so that the range still applies
+/// once LLVM keeps those values in registers.
+void markStoredValues(const Program &Whole, const Seeds &Annotations,
+                      const Cells &Memory);
+
 } // namespace taffo
 
 #endif // TAFFO_MEMORY_ANNOTATEDSLOTS_H

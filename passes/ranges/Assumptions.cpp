@@ -43,6 +43,15 @@ bool testsForNonFinite(const Graph &Flow, const Node &Use) {
          Name.contains("isinf") || Name.contains("finite");
 }
 
+std::vector<unsigned> numberComponents(const Adjacency &Edges) {
+  std::vector<unsigned> Numbers(Edges.size());
+  std::vector<std::vector<unsigned>> Components = findComponents(Edges);
+  for (auto [Index, Members] : enumerate(Components))
+    for (NodeId Id : Members)
+      Numbers[Id] = Index;
+  return Numbers;
+}
+
 class Assumer {
 public:
   Assumer(Graph &Flow, const Subject &From)
@@ -51,7 +60,10 @@ public:
 
 private:
   void declare();
+  std::optional<Mark> markAt(NodeId Id) const;
   void findCycles();
+  bool onlyAccumulates(NodeId Id) const;
+  void assumeAtStoredValues();
   void spreadConstants();
   void findNonFiniteTests();
   void assumeAtMark(NodeId Id);
@@ -63,6 +75,7 @@ private:
   std::vector<Declaration> Declarations;
   /// Components, with a variable's assignments all depending on each other.
   std::vector<unsigned> Cycle;
+  Adjacency Edges;
   std::vector<bool> FeedsItself;
   /// The constants that may be moved into each node.
   std::vector<Interval> Constants;
@@ -95,16 +108,18 @@ void Assumer::declare() {
     }
 }
 
+std::optional<Mark> Assumer::markAt(NodeId Id) const {
+  return Flow[Id].Is == Op::Mark ? From.Annotations.markOf(*Flow[Id].Origin)
+                                 : std::nullopt;
+}
+
 void Assumer::findCycles() {
-  Adjacency Edges(Flow.size());
+  Edges.resize(Flow.size());
   DenseMap<std::pair<const Function *, unsigned>, NodeId> Lives;
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     for (const Input &In : Flow[Id].Inputs)
       Edges[Id].push_back(In.From);
-    std::optional<Mark> Found = Flow[Id].Is == Op::Mark
-                                    ? From.Annotations.markOf(*Flow[Id].Origin)
-                                    : std::nullopt;
-    if (Found && Found->Life != 0) {
+    if (std::optional<Mark> Found = markAt(Id); Found && Found->Life != 0) {
       NodeId First =
           Lives.try_emplace({Flow.placeOf(Id)->getFunction(), Found->Life}, Id)
               .first->second;
@@ -112,12 +127,8 @@ void Assumer::findCycles() {
       Edges[Id].push_back(First);
     }
   }
-  Cycle.resize(Flow.size());
+  Cycle = numberComponents(Edges);
   FeedsItself.resize(Flow.size());
-  std::vector<std::vector<unsigned>> Components = findComponents(Edges);
-  for (auto [Index, Members] : enumerate(Components))
-    for (NodeId Id : Members)
-      Cycle[Id] = Index;
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     FeedsItself[Id] = any_of(Flow[Id].Inputs, [&](const Input &In) {
       return Cycle[In.From] == Cycle[Id];
@@ -170,7 +181,7 @@ void Assumer::assumeAtMark(NodeId Id) {
   const Declaration &Declared = Declarations[Id];
   if (!Declared.Of || IsTested[Id])
     return;
-  std::optional<Mark> Found = From.Annotations.markOf(*Flow[Id].Origin);
+  std::optional<Mark> Found = markAt(Id);
   bool Depends = Found && Found->Life != 0 && FeedsItself[Id];
   Interval Range = Declared.Range.isEmpty() || (Depends && !Declared.Final)
                        ? Declared.Limit
@@ -200,6 +211,69 @@ void Assumer::assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots) {
   }
   if (Together.Of && Together.Declared.isFinite())
     Flow.Nodes[Id].Assumed = Together;
+}
+
+/// Whether the mark \p Id is on a loop's running sum of terms that don't depend
+/// on it. Such a sum has a bound anyway, and is checked once, when it is
+/// stored.
+bool Assumer::onlyAccumulates(NodeId Id) const {
+  constexpr unsigned MostVisited = 64;
+  unsigned Visited = 0, Paths = 0;
+  bool OnlyAdds = true;
+  DenseSet<NodeId> Phis;
+  auto Walk = [&](auto &Self, NodeId At, bool Adds) -> void {
+    const Node &Each = Flow[At];
+    if (Cycle[At] != Cycle[Id] || Each.Is == Op::Load ||
+        ++Visited > MostVisited)
+      return;
+    if (At == Id) {
+      ++Paths;
+      OnlyAdds &= Adds;
+    } else if (Each.Is != Op::Phi || Phis.insert(At).second) {
+      for (const Input &In : Each.Inputs)
+        Self(Self, In.From, Adds && (isSum(Each.Is) || isMove(Each.Is)));
+    } else {
+      OnlyAdds &= Adds;
+    }
+  };
+  Walk(Walk, Flow[Id].Inputs.front().From, true);
+  return Paths != 0 && OnlyAdds && Visited <= MostVisited;
+}
+
+void Assumer::assumeAtStoredValues() {
+  // All the slots of a part stand for the one that a value was meant for.
+  DenseMap<const Part *, NodeId> Homes;
+  Adjacency Together = Edges;
+  auto Tie = [&](NodeId A, NodeId B) {
+    Together[A].push_back(B);
+    Together[B].push_back(A);
+  };
+  DenseSet<const Part *> Tested;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (Flow[Id].Is == Op::Slot)
+      for (const Part *Of : Flow[Id].Parts) {
+        Tie(Id, Homes.try_emplace(Of, Id).first->second);
+        if (IsTested[Id])
+          Tested.insert(Of);
+      }
+  SmallVector<std::pair<NodeId, NodeId>> Marks;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (std::optional<Mark> Found = markAt(Id);
+        Found && Found->Is == Mark::Stored && Homes.contains(Found->Of) &&
+        !IsTested[Id] && !Tested.contains(Found->Of)) {
+      Marks.emplace_back(Id, Homes[Found->Of]);
+      Tie(Id, Homes[Found->Of]);
+    }
+
+  std::vector<unsigned> Joint = numberComponents(Together);
+  for (auto [Id, Home] : Marks) {
+    const Declaration &Declared = Declarations[Home];
+    bool Depends = Joint[Flow[Id].Inputs.front().From] == Joint[Id];
+    Interval Range = Declared.Range.join(Constants[Id]);
+    if ((!Depends || Declared.Final) && Range.isFinite() &&
+        !onlyAccumulates(Id))
+      Flow.Nodes[Id].Assumed = {Range, Declared.Of, Declared.Limit};
+  }
 }
 
 /// An infinity or a NaN survives these operations, so one that is sure to meet
@@ -260,6 +334,7 @@ void Assumer::run() {
     if (!Slots.empty() && !isa<AtomicRMWInst>(Flow[Id].Origin))
       assumeAtAccess(Id, Slots);
   }
+  assumeAtStoredValues();
   findLeadsToChecks();
 }
 

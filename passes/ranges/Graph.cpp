@@ -233,7 +233,8 @@ void GraphBuilder::connectValue(NodeId Id, Instruction &I) {
     Flow.Nodes[Id].Inputs.push_back({Results[Site->getCalledFunction()]});
     return connectUse(I);
   case Op::Mark:
-    if (std::optional<Mark> Found = From.Annotations.markOf(I))
+    if (std::optional<Mark> Found = From.Annotations.markOf(I);
+        Found && Found->Is == Mark::Value)
       Flow.Nodes[Id].Parts.push_back(Found->Of);
     break;
   case Op::Math:
