@@ -379,10 +379,12 @@ Real multiply(const Real &A, const Real &B, Format To, Rounding Mode,
   if (F.A.Form.isFixed() && F.B.Form.isFixed()) {
     if (To.isFixed())
       return multiplyFixed(F, To, Mode, Tolerance);
-    // One search for leading zeros is cheaper than two.
+    // One search for leading zeros beats two, unless a range decides one.
     if (!F.B.Bits.isConstant() && F.A.Form.Bits + F.B.Form.Bits == 64) {
       Format Exact = Format::fixed(64, F.A.Form.Fraction + F.B.Form.Fraction);
-      return convert(multiplyFixed(F, Exact, Mode, 0), To, Mode);
+      Real Whole = convert(multiplyFixed(F, Exact, Mode, 0), To, Mode);
+      Real Apart = multiplyFloating(F, To, Mode);
+      return Whole.cycles() <= Apart.cycles() ? Whole : Apart;
     }
   }
   if (F.A.Form.isScaled() && F.B.Form.isFixed() && F.B.Form.Bits == 32 &&

@@ -15,6 +15,9 @@ using std::numbers::pi;
 constexpr double LargestAngle = 0x1p30;
 const Format AngleFormat = Format::fixed(32, 29);
 
+/// A quarter turn either way, and the slack of a rough count.
+Interval nearZero() { return Interval::between(-1.625, 1.625); }
+
 /// Measures the angle in turns, so that whole ones fall off the top of a word.
 Real sineOfPhase(const Real &X, const Goal &Aim, bool IsCosine) {
   Real Turns = timesConstant(X, 1 / (2 * pi), Aim.Absolute / (2 * pi) / 4);
@@ -36,23 +39,35 @@ Real sineOfPhase(const Real &X, const Goal &Aim, bool IsCosine) {
                   signOf(IsCosine ? Phase ^ Doubled : Phase));
 }
 
-/// Subtracts the nearest zero in 64 bits, so that what is left keeps its bits.
-Real sineNearZeros(const Real &X, const Goal &Aim, bool IsCosine) {
+/// \p X less \p Count quarter turns, which leaves it near zero.
+Real withoutQuarters(const Real &X, Word Count) {
   Recipe &Code = X.recipe();
-  Real HalfTurns = timesConstant(X, 1 / pi, 0x1p-7);
-  Word Count = rescale(HalfTurns.Bits, -HalfTurns.Form.Fraction, 32,
-                       IsCosine ? Rounding::Down : Rounding::Nearest);
-  Real Quarters = fixed(shl(Count, 1) + (IsCosine ? 1 : 0), 0);
-  Real Quarter = constant(Code, pi / 2, Format::fixed(64, 52));
+  // In one word, if that errs by less than the angle's own last bit.
+  Real Quarter = constant(Code, pi / 2, Format::fixed(32, 30));
+  double Error = Count.magnitude() * Quarter.Error.Absolute * 1.01;
+  if (X.Form.isFixed() && X.Form.Bits == 32 && X.Form.Fraction <= 30 &&
+      Error < X.Form.step() / 4)
+    return fixed(rescale(X.Bits, 30 - X.Form.Fraction, 32) -
+                     Count * Quarter.Bits,
+                 30, nearZero(), {X.absoluteError() + Error, 0});
+  Quarter = constant(Code, pi / 2, Format::fixed(64, 52));
   Quarter.Error.Absolute = 0x1p-53;
   Format Wide = formatFor(X.Range.absolute().widenedBy(4), 64);
   Wide.Fraction = std::min(Wide.Fraction, 60);
-  Interval Near = Interval::between(-1.625, 1.625);
-  Real Rest =
-      assume(subtract(X, multiply(Quarters, Quarter, Wide), Wide), Near);
-  if (!IsCosine && (X.Form.isScaled() || X.Form.Fraction > Wide.Fraction))
-    Rest = select(isZero(Count), convert(assume(X, Near), Format::scaled()),
-                  convert(Rest, Format::scaled()));
+  return assume(subtract(X, multiply(fixed(Count, 0), Quarter, Wide), Wide),
+                nearZero());
+}
+
+/// Measures from the nearest zero, so that a small result keeps its bits.
+Real sineNearZeros(const Real &X, const Goal &Aim, bool IsCosine) {
+  Real HalfTurns = timesConstant(X, 1 / pi, 0x1p-7);
+  Word Count = rescale(HalfTurns.Bits, -HalfTurns.Form.Fraction, 32,
+                       IsCosine ? Rounding::Down : Rounding::Nearest);
+  Real Rest = withoutQuarters(X, shl(Count, 1) + (IsCosine ? 1 : 0));
+  if (!IsCosine && (X.Form.isScaled() || X.Form.Fraction > Rest.Form.Fraction))
+    Rest =
+        select(isZero(Count), convert(assume(X, nearZero()), Format::scaled()),
+               convert(Rest, Format::scaled()));
   Real Size = throughRatio(MathFunction::Sin, Rest, Aim);
   Word Sign = ashr(shl(Count, 31), 31);
   return withSign(Size, IsCosine ? ~Sign : Sign);
