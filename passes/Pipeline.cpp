@@ -107,11 +107,9 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
                       const TuneOptions &Options) {
   Program Whole;
   Whole.add(*Main.Code, Main.Target, Profile.Main);
-  Core Accelerator;
-  if (Device.Code && Profile.Accelerator) {
-    Accelerator = withRoomForTables(*Device.Code, *Profile.Accelerator);
+  Core Accelerator = Profile.Accelerator.value_or(Core());
+  if (Device.Code)
     Whole.add(*Device.Code, Device.Target, Accelerator);
-  }
   Expected<Seeds> Annotations = Seeds::read(Whole);
   if (!Annotations)
     return Annotations.takeError();
@@ -120,6 +118,8 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
   bool Tunes = Options.Tune && !Annotations->empty();
   if (Tunes) {
     simplify(Whole, *Annotations);
+    if (Device.Code)
+      Accelerator = withRoomForTables(*Device.Code, Accelerator);
     Result = convert(Whole, *Annotations, Profile);
   }
   removeMarks(Whole);

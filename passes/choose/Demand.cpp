@@ -238,14 +238,13 @@ void DemandFinder::findAbsolute() {
       Demand &Head = Needs[Id];
       Head.Noise = std::max(Head.Noise / std::sqrt(Repeats.Likely),
                             std::min(Head.Noise, size(Id) * 0x1p-23));
-      Head.Bias /= Repeats.Bound > 0x1p16 && Repeats.Likely < 0x1p16 &&
-                           any_of(
-                               Flow[Id].Inputs,
-                               [&](const Input &In) {
-                                 return In.Passes.Bound >= 0x1p30;
-                               })
-                       ? 0x1p16
-                       : Repeats.Likely;
+      // A loop of unknown length may run for ever, and must not drift. Cycles
+      // in series amplify the signal as they do its bias, so that doesn't
+      // compound.
+      double Drift = Repeats.Bound >= 0x1p30 ? std::max(Repeats.Likely, 0x1p16)
+                                             : Repeats.Likely;
+      Head.Bias = std::min(Head.Bias,
+                           std::max(Head.Bias, Share * size(Id) / 4) / Drift);
       passBack(Id);
     }
     for (NodeId Id : reverse(Each.Members))

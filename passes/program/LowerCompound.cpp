@@ -100,10 +100,30 @@ void splitAccess(Instruction &Access) {
   Access.eraseFromParent();
 }
 
+/// A struct passed by value is an object of its own, which the caller's
+/// annotations don't describe.
+void copyValueParameters(Function &F) {
+  for (Argument &Parameter : F.args()) {
+    if (F.isDeclaration() || !Parameter.hasByValAttr())
+      continue;
+    IRBuilder<> Builder(&F.getEntryBlock().front());
+    Type *Ty = Parameter.getParamByValType();
+    AllocaInst *Own = Builder.CreateAlloca(Ty);
+    Own->setAlignment(
+        std::max(Own->getAlign(), Parameter.getParamAlign().valueOrOne()));
+    Parameter.replaceAllUsesWith(Own);
+    Builder.SetInsertPoint(F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    Builder.CreateMemCpy(Own, Own->getAlign(), &Parameter,
+                         Parameter.getParamAlign(),
+                         F.getDataLayout().getTypeAllocSize(Ty));
+  }
+}
+
 } // namespace
 
 void lowerCompoundOperations(Module &Code) {
-  for (Function &F : Code)
+  for (Function &F : Code) {
+    copyValueParameters(F);
     for (Instruction &I : make_early_inc_range(instructions(F))) {
       if (isa<LoadInst, StoreInst>(I))
         splitAccess(I);
@@ -116,6 +136,7 @@ void lowerCompoundOperations(Module &Code) {
                isReal(I.getType()))
         expandPower(*Site);
     }
+  }
 }
 
 } // namespace taffo

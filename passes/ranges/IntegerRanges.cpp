@@ -316,7 +316,8 @@ Count IntegerRanges::countTrips(const Loop &L) {
       ConstantRange Range = of(Form, In);
       Bound = std::min(
           Bound, std::max(toInterval(Range, IsNeverNegative).hi(), 0.0) + 1);
-      IsExact |= Range.isSingleElement();
+      IsExact |= Range.isSingleElement() &&
+                 Taken == Evolution.getBackedgeTakenCount(&L);
     }
   }
   return {Bound, IsExact

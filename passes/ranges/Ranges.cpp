@@ -9,6 +9,7 @@
 #include "llvm/IR/Instructions.h"
 
 #include <cmath>
+#include <set>
 
 using namespace llvm;
 
@@ -19,6 +20,8 @@ namespace {
 constexpr double MostExactPasses = 48;
 constexpr unsigned ChangesBeforeWidening = 4;
 constexpr unsigned NarrowingRounds = 3;
+constexpr size_t MostThresholds = 24;
+constexpr double CheckSlack = 0x1p-6;
 /// Covers the rounding of the doubles in which a bound is worked out.
 constexpr double Safety = 1 + 0x1p-40;
 
@@ -37,13 +40,26 @@ Interval roundedToFloat(Interval Exact) {
       .withNaN(Exact.mayBeNaN());
 }
 
-Interval widened(Interval Old, Interval New) {
-  auto Above = [](double X) {
-    for (double Threshold : {0.0, 1.0, 0x1p60})
-      if (X <= Threshold)
-        return Threshold;
-    return Infinity;
-  };
+Interval withSlack(const Assumption &Assumed, double Slack) {
+  Interval Range = Assumed.Declared;
+  return Interval::between(Range.lo() - Slack * std::abs(Range.lo()),
+                           Range.hi() + Slack * std::abs(Range.hi()))
+      .meet(Assumed.Limit);
+}
+
+/// What needs no check. It is wider than what passes one, so that a value which
+/// is checked and then rounded is not checked again.
+Interval provenBounds(const Assumption &Assumed) {
+  Interval Bounds = withSlack(Assumed, 2 * CheckSlack);
+  double Stray = Bounds.magnitude() * 0x1p-22;
+  return Interval::between(Bounds.lo() == 0 ? -Stray : Bounds.lo(),
+                           Bounds.hi() == 0 ? Stray : Bounds.hi())
+      .meet(Assumed.Limit);
+}
+
+/// \p Thresholds are sorted.
+Interval widened(Interval Old, Interval New, ArrayRef<double> Thresholds) {
+  auto Above = [&](double X) { return *lower_bound(Thresholds, X); };
   if (!Old.hasNumbers())
     return New;
   return Interval::between(New.lo() < Old.lo() ? -Above(-New.lo()) : Old.lo(),
@@ -105,6 +121,7 @@ private:
   Linear formAt(NodeId User, const Input &In) const;
   Linear formOf(NodeId Id) const;
   double boundInClosedForm(const Component &Cycle);
+  SmallVector<double> thresholdsOf(const Component &Cycle) const;
   void iterate(const Component &Cycle, double Cap);
 
   Ranges &Result;
@@ -292,10 +309,7 @@ Interval RangeSolver::transfer(NodeId Id) {
   if (!Assumed)
     return Value;
   Interval Kept = Exact ? keptBounds(*Assumed) : Assumed->Declared;
-  // A few roundings beyond zero are not worth a check.
-  Interval Proven = checkedBounds(*Assumed).meet(
-      Kept.widenedBy(Kept.magnitude() * 0x1p-22).join(keptBounds(*Assumed)));
-  Result.Checked[Id] = !Proven.contains(Value);
+  Result.Checked[Id] = !provenBounds(*Assumed).contains(Value);
   if (!Result.Checked[Id])
     return Value;
   // Saturation takes a value to the nearer end, and a NaN to any.
@@ -378,6 +392,27 @@ double RangeSolver::boundInClosedForm(const Component &Cycle) {
   return std::isnan(Bound) ? Infinity : Bound * Safety;
 }
 
+/// The magnitudes at which the values in \p Cycle may well stop growing. What
+/// is widened too far can't be narrowed again if it is copied back to itself.
+SmallVector<double> RangeSolver::thresholdsOf(const Component &Cycle) const {
+  std::set<double> Found = {0, 1, 0x1p60, Infinity};
+  auto Add = [&](Interval Range) {
+    for (double End : {Range.lo(), Range.hi()})
+      if (Found.size() < MostThresholds && Range.isFinite() &&
+          Range.hasNumbers())
+        Found.insert({End, -End});
+  };
+  for (NodeId Id : Cycle.Members) {
+    if (const std::optional<Assumption> &Assumed = Flow[Id].Assumed)
+      Add(Exact ? withSlack(*Assumed, 1.5 * CheckSlack) : Assumed->Declared);
+    for (const Input &In : Flow[Id].Inputs)
+      for (const Guard &Test : In.Guards)
+        Add(Result.Values[Test.Bound] *
+            Interval::point(Exact ? 1 + CheckSlack : 1));
+  }
+  return {Found.begin(), Found.end()};
+}
+
 void RangeSolver::iterate(const Component &Cycle, double Cap) {
   double Passes = 0;
   for (NodeId Id : Cycle.Members) {
@@ -387,6 +422,7 @@ void RangeSolver::iterate(const Component &Cycle, double Cap) {
   }
   bool IsShort = Passes <= MostExactPasses;
   Interval Allowed = within(Cap).withNaN(true);
+  SmallVector<double> Thresholds = thresholdsOf(Cycle);
   DenseMap<NodeId, unsigned> Changes;
   bool Changed = true;
   for (unsigned Round = 0; Changed && (!IsShort || Round <= Passes + 1);
@@ -397,7 +433,7 @@ void RangeSolver::iterate(const Component &Cycle, double Cap) {
       if (Flow[Id].IsHead) {
         New = Old.join(New.meet(Allowed));
         if (New != Old && !IsShort && ++Changes[Id] > ChangesBeforeWidening)
-          New = widened(Old, New).meet(Allowed);
+          New = widened(Old, New, Thresholds).meet(Allowed);
       }
       Changed |= New != Old;
       Result.Values[Id] = New;
@@ -431,11 +467,7 @@ void RangeSolver::solve() {
 }
 
 Interval keptBounds(const Assumption &Assumed) {
-  constexpr double Slack = 0x1p-6;
-  Interval Range = Assumed.Declared;
-  return Interval::between(Range.lo() - Slack * std::abs(Range.lo()),
-                           Range.hi() + Slack * std::abs(Range.hi()))
-      .meet(Assumed.Limit);
+  return withSlack(Assumed, CheckSlack);
 }
 
 Interval checkedBounds(const Assumption &Assumed) {

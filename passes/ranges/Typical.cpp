@@ -69,7 +69,8 @@ private:
   Typical ofMove(NodeId Id) const;
   Typical evaluate(NodeId Id) const;
   void update(NodeId Id, Typical Size);
-  Typical afterPasses(NodeId Head, const Component &Cycle) const;
+  Typical afterPasses(NodeId Head, bool OnlyScales, bool Scales) const;
+  void spreadAmongHeads(const Component &Cycle);
 
   const Graph &Flow;
   const Ranges &Proven;
@@ -217,11 +218,9 @@ void Estimator::update(NodeId Id, Typical Size) {
 }
 
 /// Extends what one pass round the cycle did to \p Head over all its passes.
-Typical Estimator::afterPasses(NodeId Head, const Component &Cycle) const {
+Typical Estimator::afterPasses(NodeId Head, bool OnlyScales,
+                               bool Scales) const {
   Typical Before = Sizes[Head];
-  bool OnlyScales = none_of(Cycle.Members, [&](NodeId Id) {
-    return isSum(Flow[Id].Is) || Flow[Id].Is == Op::Math;
-  });
   double Gain = Proven.gainOf(Head);
   double Passes = repeatsAt(Flow, Proven, Head).Likely;
   std::optional<Typical> Result;
@@ -229,10 +228,7 @@ Typical Estimator::afterPasses(NodeId Head, const Component &Cycle) const {
     Typical After = at(In);
     if (!Flow.closesCycle(Head, In) || After.size() == 0)
       continue;
-    if (OnlyScales && After.size() < Before.size() &&
-        any_of(Cycle.Members, [&](NodeId Id) {
-          return Flow[Id].Is == Op::Multiply || Flow[Id].Is == Op::Divide;
-        }))
+    if (OnlyScales && Scales && After.size() < Before.size())
       return scaled(Before, std::pow(After.size() / Before.size(),
                                      std::min(In.Passes.Likely, 64.0)));
     if (After.size() > Before.size() && !OnlyScales) {
@@ -248,7 +244,8 @@ Typical Estimator::afterPasses(NodeId Head, const Component &Cycle) const {
                 After.size() * 8 > Before.size())) {
       After = Before;
     }
-    if (!Result || After.size() < Result->size())
+    // One state is as large as its largest contribution makes it.
+    if (!Result || After.size() > Result->size())
       Result = After;
   }
   return Result.value_or(Before);
@@ -264,6 +261,12 @@ void Estimator::estimate(const Component &Each) {
   Refresh(false);
   if (!Each.IsCycle)
     return;
+  bool OnlyScales = none_of(Each.Members, [&](NodeId Id) {
+    return isSum(Flow[Id].Is) || Flow[Id].Is == Op::Math;
+  });
+  bool Scales = any_of(Each.Members, [&](NodeId Id) {
+    return Flow[Id].Is == Op::Multiply || Flow[Id].Is == Op::Divide;
+  });
   // A head that starts at zero gets its size from the others, pass by pass.
   DenseSet<NodeId> Settled;
   constexpr unsigned MostRounds = 8;
@@ -273,7 +276,7 @@ void Estimator::estimate(const Component &Each) {
     SmallVector<std::pair<NodeId, Typical>> Grown;
     for (NodeId Id : Each.Members)
       if (Flow[Id].IsHead && !Settled.contains(Id))
-        Grown.emplace_back(Id, afterPasses(Id, Each));
+        Grown.emplace_back(Id, afterPasses(Id, OnlyScales, Scales));
     for (auto [Id, Size] : Grown) {
       update(Id, Size);
       if (Size.size() != 0)
@@ -281,6 +284,24 @@ void Estimator::estimate(const Component &Each) {
     }
     Refresh(false);
   }
+  if (!OnlyScales)
+    spreadAmongHeads(Each);
+  Refresh(false);
+}
+
+/// Lets what enters one head reach the others, as a position gets its size from
+/// a speed. Products of heads would grow without end, so nothing gets larger
+/// than the cycle already has something.
+void Estimator::spreadAmongHeads(const Component &Cycle) {
+  double Largest = 0;
+  for (NodeId Id : Cycle.Members)
+    if (Flow[Id].IsHead)
+      Largest = std::max(Largest, Sizes[Id].size());
+  for (NodeId Id : Cycle.Members)
+    for (const Input &In : Flow[Id].Inputs)
+      if (Typical After = at(In);
+          Flow.closesCycle(Id, In) && After.size() > 4 * Sizes[Id].size())
+        update(Id, scaled(After, std::min(1.0, Largest / After.size())));
 }
 
 } // namespace

@@ -112,7 +112,7 @@ Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
   case Obstacle::Unbounded:
     return explainUnbounded(Flow, Chosen.Proven, Blamed);
   case Obstacle::Starved:
-    return {"its range " + Chosen.Proven.of(Blamed).str() +
+    return {"its range " + Chosen.Proven.of(Id).str() +
                 " is too wide for the precision that it needs",
             "give it a narrower range(lo, hi) final"};
   case Obstacle::Exact:
