@@ -5,6 +5,7 @@
 
 #include "choose/Choose.h"
 #include "convert/Convert.h"
+#include "loops/HotLoops.h"
 #include "memory/Cloning.h"
 #include "memory/Refine.h"
 #include "program/Lower.h"
@@ -88,6 +89,7 @@ Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile) {
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
   Report Result = describePlan(Flow, From, Chosen);
+  markHotLoops(Flow, From, Chosen);
   applyPlan(Flow, From, Chosen, Profile);
   return Result;
 }

@@ -19,6 +19,8 @@ namespace {
 constexpr int SpareBits = 3;
 
 struct Group {
+  /// Floor leaves bits to spare, which only a sum in one format may take.
+  int Least = 0;
   int Floor = 0;
   int Top = 0;
   unsigned Bits = 0;
@@ -26,7 +28,17 @@ struct Group {
   bool IsExact = false;
   /// Whether a more frequent product relies on Top as it is.
   bool IsSettled = false;
+  /// The products that are still to be aligned, of which it is a factor.
+  int Products = 0;
 };
+
+/// The bits that its values take when they are as short as they may be.
+int lengthOf(const Group &Each) {
+  return static_cast<int>(Each.Bits) -
+         (Each.IsExact ? Each.Top - Each.Floor : 0);
+}
+
+bool isBrief(const Group &Each) { return lengthOf(Each) <= 17; }
 
 bool keepsFormat(Op Is) {
   return isSum(Is) || isMove(Is) || (Is >= Op::Negate && Is <= Op::Maximum);
@@ -56,6 +68,7 @@ private:
   void merge(NodeId User, NodeId Source);
   void follow(NodeId Id);
   void alignProduct(NodeId Id);
+  std::vector<NodeId> findLongProducts(ArrayRef<NodeId> Order);
   std::vector<NodeId> byFrequency() const;
 
   const Search &State;
@@ -68,23 +81,32 @@ private:
 Group FormatChooser::spanOf(const Class &Each) const {
   if (Each.Kind > Width::Wide)
     return {};
-  if (Each.Forced)
-    return {Each.Forced->Fraction, Each.Forced->Fraction,
-            Each.Forced->inRegister().Bits, false, true};
+  if (Each.Forced) {
+    int Fraction = Each.Forced->Fraction;
+    return {Fraction, Fraction, Fraction, Each.Forced->inRegister().Bits,
+            false,    true};
+  }
   unsigned Bits = Each.Kind == Width::Wide ? 64 : 32;
   int Top = fitWithRoom(Each.Range, State.bitsOf(Each, Each.Kind)).Fraction;
   if (Each.Range.magnitude() == 0)
-    return {INT_MIN / 4, INT_MAX / 4, Bits, true};
-  if (Each.Needs.Grain <= Top)
-    return {Each.Needs.Grain, Top, Bits, true};
-  int Floor = std::max(fractionFor(Each.Needs.Noise) + SpareBits,
-                       Top - static_cast<int>(Bits) + 8);
+    return {INT_MIN / 4, INT_MIN / 4, INT_MAX / 4, Bits, true};
+  // Bits that the source's own type would round away need not be kept.
+  int Grain = Each.Needs.Grain;
+  if (Grain <= Top && (Each.Needs.Leading != Relative::No ||
+                       any_of(Each.Members, [&](NodeId Id) {
+                         return isShort(Flow, Proven, Each.Needs, Id);
+                       })))
+    return {Grain, Grain, Top, Bits, true};
+  int Needed = fractionFor(Each.Needs.Noise);
+  int Least = std::max(Needed, Top - static_cast<int>(Bits) + 8);
   // Truncation is cheaper than rounding, where a finer format allows it.
-  if (int Unbiased = fractionFor(Each.Needs.Bias); Unbiased <= Top)
-    Floor = std::max(Floor, Unbiased);
+  if (int Unbiased = fractionFor(2 * Each.Needs.Bias); Unbiased <= Top)
+    Least = std::max(Least, Unbiased);
   if (Each.Needs.Leading != Relative::No)
-    Floor = std::max(Floor, Top - (Bits == 64 ? 12 : 3));
-  return {std::min(Floor, Top), Top, Bits};
+    Least = std::max(Least, Top - (Bits == 64 ? 12 : 3));
+  int Most = std::min(Top, Grain);
+  return {std::min(Least, Most),
+          std::min(std::max(Least, Needed + SpareBits), Most), Top, Bits};
 }
 
 bool FormatChooser::feedsProduct(NodeId Id) const {
@@ -97,12 +119,17 @@ void FormatChooser::merge(NodeId User, NodeId Source) {
   Group A = groupOf(User), B = groupOf(Source);
   // A short exact number multiplies in one instruction, and so stays short.
   if (A.Bits != B.Bits ||
-      (A.IsExact != B.IsExact &&
+      (A.IsExact != B.IsExact && isBrief(A.IsExact ? A : B) &&
        (A.IsExact || feedsProduct(Source) || State.classOf(Source).IsCell)))
     return;
-  Group Both{std::max(A.Floor, B.Floor), std::min(A.Top, B.Top), A.Bits,
-             A.IsExact && B.IsExact, A.IsSettled || B.IsSettled};
-  if (Both.Floor > Both.Top)
+  int Top = std::min(A.Top, B.Top);
+  Group Both{std::max(A.Least, B.Least),
+             std::min(std::max(A.Floor, B.Floor), Top),
+             Top,
+             A.Bits,
+             A.IsExact && B.IsExact,
+             A.IsSettled || B.IsSettled};
+  if (Both.Least > Top)
     return;
   Leaders.join(State.ClassIndex[User], State.ClassIndex[Source]);
   groupOf(User) = Both;
@@ -131,22 +158,28 @@ void FormatChooser::follow(NodeId Id) {
 }
 
 void FormatChooser::alignProduct(NodeId Id) {
-  NodeId Left = Flow[Id].Inputs[0].From, Right = Flow[Id].Inputs[1].From;
-  Group &A = groupOf(Left), &B = groupOf(Right), &Result = groupOf(Id);
-  if (A.Bits != 32 || B.Bits != 32 || Proven.of(Left).isPoint() ||
-      Proven.of(Right).isPoint())
-    return;
+  Group &A = groupOf(Flow[Id].Inputs[0].From),
+        &B = groupOf(Flow[Id].Inputs[1].From), &Result = groupOf(Id);
+  --A.Products;
+  --B.Products;
   auto Excess = [&] {
     return A.Top + B.Top - (Result.Bits == 32 ? 32 : 0) - Result.Top;
   };
   auto Spare = [](const Group &Each) {
     return Each.IsSettled ? 0 : Each.Top - Each.Floor;
   };
+  // A factor that other products wait for keeps its bits the longest.
+  auto Readiness = [&](const Group &Each) {
+    return std::tuple(Spare(Each) > 0, &Each != &Result, -Each.Products,
+                      Spare(Each));
+  };
   Group Before[] = {A, B, Result};
   while (Excess() > 0 && std::max(Spare(A), Spare(B)) > 0)
-    --(Spare(A) >= Spare(B) ? A : B).Top;
-  while (Excess() < 0 && Spare(Result) > 0 && &Result != &A && &Result != &B)
-    --Result.Top;
+    --(Readiness(A) >= Readiness(B) ? A : B).Top;
+  // Without this, the result takes bits from both words.
+  while (Excess() < 0 && !Result.IsSettled && Result.Top > Result.Least &&
+         &Result != &A && &Result != &B)
+    Result.Floor = std::min(Result.Floor, --Result.Top);
   if (Excess() == 0) {
     A.IsSettled = B.IsSettled = Result.IsSettled = true;
     return;
@@ -154,6 +187,33 @@ void FormatChooser::alignProduct(NodeId Id) {
   A = Before[0];
   B = Before[1];
   Result = Before[2];
+}
+
+/// The products of two variables that are too long for one word, the most
+/// frequent first. Exact numbers that are factors of none are made short.
+std::vector<NodeId> FormatChooser::findLongProducts(ArrayRef<NodeId> Order) {
+  std::vector<NodeId> Found;
+  // Whether products are made from half words, so that a brief factor helps.
+  bool Halves = false;
+  for (NodeId Id : Order) {
+    if (Flow[Id].Is != Op::Multiply)
+      continue;
+    NodeId Left = Flow[Id].Inputs[0].From, Right = Flow[Id].Inputs[1].From;
+    Group &A = groupOf(Left), &B = groupOf(Right);
+    if (A.Bits != 32 || B.Bits != 32 || Proven.of(Left).isPoint() ||
+        Proven.of(Right).isPoint() || lengthOf(A) + lengthOf(B) <= 32)
+      continue;
+    const Costs &Cycles = State.Prices.coreOf(Id).Cycles;
+    Halves |= Cycles.MultiplyHigh == 0 && Cycles.MultiplyWide == 0;
+    Found.push_back(Id);
+    ++A.Products;
+    ++B.Products;
+  }
+  for (Group &Each : Groups)
+    if (Each.IsExact && (Each.Products == 0 || (isBrief(Each) && Halves)))
+      Each.Top = Each.Floor = Each.Least =
+          Each.Floor < INT_MIN / 8 ? 0 : Each.Floor;
+  return Found;
 }
 
 std::vector<NodeId> FormatChooser::byFrequency() const {
@@ -179,14 +239,11 @@ std::vector<Step> FormatChooser::run() {
             (State.classOf(Id).IsCell || State.classOf(In.From).IsCell) ==
                 WithCells)
           merge(Id, In.From);
-  for (Group &Each : Groups)
-    if (Each.IsExact)
-      Each.Top = Each.Floor = Each.Floor < INT_MIN / 8 ? 0 : Each.Floor;
+  std::vector<NodeId> Products = findLongProducts(Order);
   for (NodeId Id : reverse(Order))
     follow(Id);
-  for (NodeId Id : Order)
-    if (Flow[Id].Is == Op::Multiply)
-      alignProduct(Id);
+  for (NodeId Id : Products)
+    alignProduct(Id);
 
   std::vector<Step> Steps(Flow.size());
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {

@@ -152,8 +152,10 @@ void OperandChooser::choose(NodeId Id) {
         auto [In, Form] = Pair;
         return Form.isFixed() && State.Needs[In.From].Grain <= Form.Fraction;
       });
-  Chosen.Mode = IsFixed && Chosen.Form.step() <= Needs.Bias ? Rounding::Down
-                                                            : Rounding::Nearest;
+  // A floor is half a step short on average.
+  Chosen.Mode = IsFixed && Chosen.Form.step() / 2 <= Needs.Bias
+                    ? Rounding::Down
+                    : Rounding::Nearest;
   double Noise = std::min(Needs.Noise, Proven.of(Id).magnitude() * 0x1p-12);
   Chosen.Wanted = {ToleranceShare * Noise, Needs.Leading != Relative::No};
   if (Each.Is == Op::Multiply)

@@ -2,6 +2,7 @@
 #include "AnnotationSyntax.h"
 #include "Diagnostics.h"
 #include "convert/arithmetic/WideProducts.h"
+#include "loops/Reshape.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/CodeGen/BackendUtil.h"
@@ -159,6 +160,7 @@ Expected<std::string> runBackEnd(Part &Code, OutputKind Kind) {
       clang::Backend_EmitBC, clang::Backend_EmitLL};
   (*Clang)->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
       keepWideProductsShort);
+  (*Clang)->getCodeGenOpts().PassBuilderCallbacks.emplace_back(reshapeHotLoops);
   SmallString<0> Bytes;
   clang::emitBackendOutput(
       **Clang, (*Clang)->getCodeGenOpts(), Code.Code->getDataLayoutStr(),

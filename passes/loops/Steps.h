@@ -1,0 +1,40 @@
+// The steps of reshapeHotLoops(). Each takes an innermost loop in LLVM's
+// simplified form, and returns whether it changed anything.
+
+#ifndef TAFFO_LOOPS_STEPS_H
+#define TAFFO_LOOPS_STEPS_H
+
+#include "loops/HotLoops.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/IR/Dominators.h"
+
+namespace taffo {
+
+/// A function's analyses, which every step keeps up to date.
+struct LoopContext {
+  llvm::Function &F;
+  llvm::FunctionAnalysisManager &Analyses;
+  llvm::LoopInfo &Loops;
+  llvm::DominatorTree &Dominators;
+  llvm::ScalarEvolution &Evolution;
+};
+
+/// Tests once, after the loop, whether a check in it failed.
+bool deferChecks(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
+/// Where `x = min(x, y)` leaves x as it is, skips the check and the store.
+bool skipIdleStores(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
+/// Runs several passes of the loop around \p L at once, which share its loads.
+bool jam(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
+bool unroll(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
+
+/// The call that \p Block makes to report a failed check, if that is its job.
+llvm::CallInst *failureIn(llvm::BasicBlock &Block);
+/// About how many machine instructions one pass takes; none if it makes calls.
+std::optional<unsigned> sizeOf(const llvm::Loop &L);
+constexpr unsigned BytesPerInstruction = 4;
+
+} // namespace taffo
+
+#endif // TAFFO_LOOPS_STEPS_H

@@ -1,0 +1,84 @@
+// A product and a sum take about as long as the branch and the counting round
+// them, so a converted loop gains far more from unrolling than its source did.
+
+#include "loops/Steps.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// A body of this many instructions hides its loop's branch.
+constexpr unsigned AmpleSize = 96;
+/// More copies only lengthen the remainder, where the count is unknown.
+constexpr unsigned MostCopiesAtRunTime = 4;
+constexpr unsigned TripCountCost = 16;
+
+/// Whether \p I becomes part of another instruction, or of none.
+bool isFree(const Instruction &I) {
+  using namespace PatternMatch;
+  return isa<PHINode, CastInst, GetElementPtrInst, CmpInst, FreezeInst>(I) ||
+         match(&I, m_Shr(m_Value(), m_SpecificInt(32)));
+}
+
+unsigned copiesFor(unsigned Trips, unsigned Size, unsigned Room) {
+  unsigned Most = Room / Size;
+  unsigned Wanted = std::min<unsigned>(divideCeil(AmpleSize, Size), Most);
+  if (Trips != 0 && Trips <= std::min(Most, 3 * Wanted))
+    return Trips;
+  for (unsigned Copies = std::min(Most, 3 * Wanted / 2);
+       Trips != 0 && 2 * Copies > Wanted; --Copies)
+    if (Trips % Copies == 0)
+      return Copies;
+  // The remainder takes room too.
+  Wanted = std::min(Wanted, (Most + 1) / 2);
+  return Trips != 0 ? Wanted : bit_floor(std::min(Wanted, MostCopiesAtRunTime));
+}
+
+} // namespace
+
+std::optional<unsigned> sizeOf(const Loop &L) {
+  unsigned Size = 0;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      if (isa<CallBase>(I) && !isa<IntrinsicInst>(I))
+        return std::nullopt;
+      if (!isFree(I))
+        Size += isa<SelectInst, IntrinsicInst>(I) ? 2 : 1;
+    }
+  // The copies share one increment and one branch.
+  return std::max(Size, 3U) - 2;
+}
+
+bool unroll(Loop &L, LoopBudget Budget, LoopContext &In) {
+  std::optional<unsigned> Size = sizeOf(L);
+  if (Budget.Vectorizes || !Size ||
+      isa<SCEVCouldNotCompute>(In.Evolution.getExitCount(&L, L.getLoopLatch())))
+    return false;
+  unsigned Trips = In.Evolution.getSmallConstantTripCount(&L, L.getLoopLatch());
+  UnrollLoopOptions Options{};
+  Options.Count =
+      copiesFor(Trips, *Size, Budget.CodeBytes / BytesPerInstruction);
+  if (Options.Count < 2)
+    return false;
+  Options.Runtime = Trips == 0 || Trips % Options.Count != 0;
+  Options.AllowExpensiveTripCount = Trips != 0;
+  Options.UnrollRemainder = true;
+  Options.RuntimeUnrollMultiExit = true;
+  Options.SCEVExpansionBudget = TripCountCost;
+  OptimizationRemarkEmitter Remarks(&In.F);
+  UnrollLoop(&L, Options, &In.Loops, &In.Evolution, &In.Dominators,
+             &In.Analyses.getResult<AssumptionAnalysis>(In.F),
+             &In.Analyses.getResult<TargetIRAnalysis>(In.F), &Remarks,
+             /*PreserveLCSSA=*/true);
+  return true;
+}
+
+} // namespace taffo
