@@ -139,7 +139,10 @@ Expected<Unit> compileUnit(Session &Run, const Words &FrontEndArgs) {
       return Problem;
     Result.Main = Part::of(std::move(Result.Main.Code), FrontEndArgs);
   }
-  recordOptimization(Result.Main);
+  // They are for the link, whose command line a build system keeps apart.
+Result.Main.Args.push_back("-Wno-unknown-warning-option");
+append(Result.Main.Args, Run.Command.WarningOptions);
+recordOptimization(Result.Main);
   recordOptimization(Result.Device);
   return Result;
 }

@@ -94,7 +94,8 @@ TEST_F(WriteReport, JsonHasNullWhereNothingIsProven) {
   llvm::json::Array &Variables = *Json.getArray("variables");
   EXPECT_EQ(Variables[0].getAsObject()->getBoolean("converted"), true);
   EXPECT_EQ(Variables[1].getAsObject()->getBoolean("converted"), false);
-  EXPECT_TRUE(Variables[1].getAsObject()->getObject("range")->getNull("max"));
+  EXPECT_EQ(Variables[1].getAsObject()->getObject("range")->get("max")->kind(),
+            llvm::json::Value::Null);
 }
 
 TEST_F(WriteReport, JsonSurvivesNamesThatAreNotUtf8) {
@@ -126,7 +127,8 @@ TEST_F(WriteReport, EmptyReportPredictsNothing) {
   R = {};
   EXPECT_LACKS(written("r.TXT"), "speedup");
   EXPECT_HAS(written("r.Html"), "</html>");
-  EXPECT_TRUE(writtenJson().getObject("predicted")->getNull("speedup"));
+  EXPECT_EQ(writtenJson().getObject("predicted")->get("speedup")->kind(),
+            llvm::json::Value::Null);
 }
 
 TEST_F(WriteReport, FailureNamesTheFileAndLeavesNothing) {

@@ -10,7 +10,8 @@ else()
   find_package(Taffo REQUIRED)
 endif()
 
-taffo_add_executable(app BOARD hero SOURCES main.c FLOAT_TWIN app-float)
+taffo_add_executable(app BOARD hero SOURCES main.c FLOAT_TWIN app-float
+                     REPORT report.json)
 target_link_libraries(app PRIVATE m)
 add_test(NAME app COMMAND app)
 set_tests_properties(app PROPERTIES PASS_REGULAR_EXPRESSION "^21[.]83")

@@ -1,1 +1,1 @@
-#define STEPS 52
+#define STEPS 13

@@ -2,4 +2,8 @@
 
 static float State TAFFO_FINAL(-2, 2);
 
-float smooth(float Sample) { return State = blend(State, Sample); }
+float smooth(float Sample) {
+  for (int Pass = 0; Pass < 4; ++Pass)
+    State = blend(State, Sample);
+  return State;
+}
