@@ -23,8 +23,6 @@ using namespace llvm;
 namespace taffo {
 namespace {
 
-/// For addresses, counters and the operands of one product.
-constexpr unsigned WorkingRegisters = 8;
 constexpr unsigned MostCopies = 6;
 constexpr unsigned UsualCopies = 4;
 constexpr unsigned VectorLanes = 8;

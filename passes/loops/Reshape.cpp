@@ -12,14 +12,21 @@ namespace {
 using LoopStep = bool (*)(Loop &, LoopBudget, LoopContext &);
 
 /// What shares the loads and addresses that copies of a body have in common.
-constexpr const char *Tidy = "simplifycfg,early-cse<memssa>,"
-                             "instcombine<no-verify-fixpoint>,"
-                             "loop-mssa(licm<allowspeculation>)";
+constexpr const char *Tidy =
+    "simplifycfg,early-cse<memssa>,gvn<no-pre;no-load-pre>,"
+    "instcombine<no-verify-fixpoint>,"
+    "loop-mssa(licm<allowspeculation>)";
 
 SmallVector<Loop *> hotLoopsIn(const LoopInfo &Loops) {
   SmallVector<Loop *> Found(Loops.getLoopsInPreorder());
   erase_if(Found, [](Loop *L) { return !L->isInnermost() || !budgetOf(*L); });
   return Found;
+}
+
+LoopContext contextOf(Function &F, FunctionAnalysisManager &Analyses) {
+  return {F, Analyses, Analyses.getResult<LoopAnalysis>(F),
+          Analyses.getResult<DominatorTreeAnalysis>(F),
+          Analyses.getResult<ScalarEvolutionAnalysis>(F)};
 }
 
 class ReshapePass : public PassInfoMixin<ReshapePass> {
@@ -30,29 +37,40 @@ public:
   }
 
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
-    if (F.hasOptSize() ||
-        hotLoopsIn(Analyses.getResult<LoopAnalysis>(F)).empty())
+    SmallVector<Loop *> Hot = hotLoopsIn(Analyses.getResult<LoopAnalysis>(F));
+    if (F.hasOptSize() || Hot.empty())
       return PreservedAnalyses::all();
+    LoopBudget Budget = budgetOf(*Hot.front()).value_or(LoopBudget());
     for (LoopStep Step : {deferChecks, skipIdleStores, jam, unroll})
       apply(Step, F, Analyses);
+    if (Budget.Vectorizes)
+      return PreservedAnalyses::none();
+
+    LoopContext In = contextOf(F, Analyses);
+    shareAddresses(In);
+    tidy(F, Analyses);
+    for (BasicBlock &Block : F)
+      fenceStatements(Block, Budget.Registers,
+                      Analyses.getResult<ScalarEvolutionAnalysis>(F));
     return PreservedAnalyses::none();
   }
 
 private:
+  void tidy(Function &F, FunctionAnalysisManager &Analyses) {
+    Analyses.invalidate(F, PreservedAnalyses::none());
+    After.run(F, Analyses);
+  }
+
   void apply(LoopStep Step, Function &F, FunctionAnalysisManager &Analyses) {
     Before.run(F, Analyses);
-    LoopContext In{F, Analyses, Analyses.getResult<LoopAnalysis>(F),
-                   Analyses.getResult<DominatorTreeAnalysis>(F),
-                   Analyses.getResult<ScalarEvolutionAnalysis>(F)};
+    LoopContext In = contextOf(F, Analyses);
     bool Changed = false;
     for (Loop *L : hotLoopsIn(In.Loops))
       if (std::optional<LoopBudget> Budget = budgetOf(*L);
           Budget && L->isLoopSimplifyForm() && L->isRotatedForm())
         Changed |= Step(*L, *Budget, In);
-    if (!Changed)
-      return;
-    Analyses.invalidate(F, PreservedAnalyses::none());
-    After.run(F, Analyses);
+    if (Changed)
+      tidy(F, Analyses);
   }
 
   FunctionPassManager Before;

@@ -29,11 +29,22 @@ bool skipIdleStores(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
 bool jam(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
 bool unroll(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
 
+/// Gives loads from one place one address, so that LLVM sees that they are.
+void shareAddresses(LoopContext &In);
+/// LLVM's scheduler would start all the loads of a long block at once, and
+/// spill them. This lets it see only as much as fits the registers.
+void fenceStatements(llvm::BasicBlock &Block, unsigned Registers,
+                     llvm::ScalarEvolution &Evolution);
+
+/// Whether \p I becomes part of another instruction, or of none.
+bool isFree(const llvm::Instruction &I);
 /// The call that \p Block makes to report a failed check, if that is its job.
 llvm::CallInst *failureIn(llvm::BasicBlock &Block);
 /// About how many machine instructions one pass takes; none if it makes calls.
 std::optional<unsigned> sizeOf(const llvm::Loop &L);
 constexpr unsigned BytesPerInstruction = 4;
+/// For addresses, counters and the operands of one product.
+constexpr unsigned WorkingRegisters = 8;
 
 } // namespace taffo
 

@@ -6,6 +6,7 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
@@ -21,15 +22,21 @@ constexpr unsigned AmpleSize = 96;
 constexpr unsigned MostCopiesAtRunTime = 4;
 constexpr unsigned TripCountCost = 16;
 
-/// Whether \p I becomes part of another instruction, or of none.
-bool isFree(const Instruction &I) {
-  using namespace PatternMatch;
-  return isa<PHINode, CastInst, GetElementPtrInst, CmpInst, FreezeInst>(I) ||
-         match(&I, m_Shr(m_Value(), m_SpecificInt(32)));
+/// The accesses that go over the same row in every pass of the loop around. If
+/// \p L is unrolled in full, LLVM gives each element of theirs a register.
+unsigned repeatedRows(const Loop &L, ScalarEvolution &Evolution) {
+  SmallPtrSet<const SCEV *, 8> Rows;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (Value *Address = getLoadStorePointerOperand(&I))
+        if (auto *Row = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Address));
+            Row && L.getParentLoop() &&
+            Evolution.isLoopInvariant(Row->getStart(), L.getParentLoop()))
+          Rows.insert(Row);
+  return Rows.size();
 }
 
-unsigned copiesFor(unsigned Trips, unsigned Size, unsigned Room) {
-  unsigned Most = Room / Size;
+unsigned copiesFor(unsigned Trips, unsigned Size, unsigned Most) {
   unsigned Wanted = std::min<unsigned>(divideCeil(AmpleSize, Size), Most);
   if (Trips != 0 && Trips <= std::min(Most, 3 * Wanted))
     return Trips;
@@ -38,11 +45,18 @@ unsigned copiesFor(unsigned Trips, unsigned Size, unsigned Room) {
     if (Trips % Copies == 0)
       return Copies;
   // The remainder takes room too.
-  Wanted = std::min(Wanted, (Most + 1) / 2);
+  if (Trips == 0 || Trips % std::max(Wanted, 1U) + Wanted > Most + 1)
+    Wanted = std::min(Wanted, (Most + 1) / 2);
   return Trips != 0 ? Wanted : bit_floor(std::min(Wanted, MostCopiesAtRunTime));
 }
 
 } // namespace
+
+bool isFree(const Instruction &I) {
+  using namespace PatternMatch;
+  return isa<PHINode, CastInst, GetElementPtrInst, CmpInst, FreezeInst>(I) ||
+         match(&I, m_Shr(m_Value(), m_SpecificInt(32)));
+}
 
 std::optional<unsigned> sizeOf(const Loop &L) {
   unsigned Size = 0;
@@ -64,8 +78,11 @@ bool unroll(Loop &L, LoopBudget Budget, LoopContext &In) {
     return false;
   unsigned Trips = In.Evolution.getSmallConstantTripCount(&L, L.getLoopLatch());
   UnrollLoopOptions Options{};
-  Options.Count =
-      copiesFor(Trips, *Size, Budget.CodeBytes / BytesPerInstruction);
+  unsigned Most = Budget.CodeBytes / BytesPerInstruction / *Size;
+  if (uint64_t Held = uint64_t{Trips} * repeatedRows(L, In.Evolution);
+      Held != 0 && Held + WorkingRegisters > Budget.Registers)
+    Most = std::min(Most, Trips / 2);
+  Options.Count = copiesFor(Trips, *Size, Most);
   if (Options.Count < 2)
     return false;
   Options.Runtime = Trips == 0 || Trips % Options.Count != 0;
