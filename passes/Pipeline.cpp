@@ -5,6 +5,7 @@
 
 #include "choose/Choose.h"
 #include "convert/Convert.h"
+#include "convert/Narrow.h"
 #include "loops/HotLoops.h"
 #include "memory/Cloning.h"
 #include "memory/Refine.h"
@@ -88,9 +89,11 @@ Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile) {
   Plan Chosen = choosePlan(Flow, From, Profile);
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
+  std::vector<Narrowing> Narrowed = chooseNarrowings(Flow, From, Chosen);
   Report Result = describePlan(Flow, From, Chosen);
   markHotLoops(Flow, From, Chosen);
   applyPlan(Flow, From, Chosen, Profile);
+  applyNarrowings(Narrowed);
   return Result;
 }
 

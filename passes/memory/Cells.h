@@ -4,7 +4,7 @@
 // an array's elements, or one field in each struct of an array. It has a range.
 // A cell is the slots that must share a format, because one instruction may
 // access any of them or bytes are copied between them. A converted number takes
-// the bytes of the float that it replaces, so no layout or size changes.
+// the bytes of the float that it replaces; only convert/Narrow.h changes sizes.
 
 #ifndef TAFFO_MEMORY_CELLS_H
 #define TAFFO_MEMORY_CELLS_H

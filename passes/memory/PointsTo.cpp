@@ -544,6 +544,9 @@ void PointsToSolver::solve() {
     for (GlobalValue &Symbol : Code->global_values()) {
       auto *F = dyn_cast<Function>(&Symbol);
       auto *Data = dyn_cast<GlobalVariable>(&Symbol);
+      // The runtime copies to and from it even if this side never names it.
+      if (Data && Data->hasAttribute(SharedAttribute))
+        setOf(Data);
       if (Symbol.getName().starts_with("taffo.") ||
           (F && F->hasFnAttribute(KernelAttribute)) ||
           (Data && Data->hasAttribute(SharedAttribute) &&

@@ -46,6 +46,9 @@ struct Step {
   std::optional<double> Threshold;
   /// Whether converted code relies on its range.
   bool IsReliedOn = false;
+  /// For a slot that takes less memory than its float did: the bits that it
+  /// has.
+  unsigned NarrowedBits = 0;
 
   bool isConverted() const { return !Form.isIeee(); }
 };

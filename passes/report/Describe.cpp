@@ -163,6 +163,7 @@ Report Describer::run() {
   for (Entry &Each : make_second_range(Entries)) {
     Explanation Why = explain(Flow, From, Chosen, Each.Speaker);
     Each.Text.Form = Chosen[Each.Speaker].Form;
+    Each.Text.NarrowedBits = Chosen[Each.Speaker].NarrowedBits;
     Each.Text.TypicalMagnitude = Chosen.Sizes[Each.Speaker].size();
     Each.Text.Reason = Why.Reason;
     Each.Text.Remedy = Why.Remedy;

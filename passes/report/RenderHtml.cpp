@@ -145,6 +145,8 @@ static void renderVariable(const VariableReport &V, raw_ostream &OS) {
     OS << " in " << escaped(V.Function);
   OS << ": " << V.Form.str() << ", range " << V.Range.str() << " "
      << rangeStatus(V);
+  if (V.NarrowedBits)
+    OS << "; narrowed to " << V.NarrowedBits << " bits in memory";
   for (const std::string &Advice : {V.Reason, V.Remedy})
     if (!Advice.empty())
       OS << "; " << escaped(Advice);

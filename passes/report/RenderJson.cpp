@@ -36,20 +36,22 @@ static json::Value toJson(const Format &Form) {
 }
 
 static json::Value toJson(const VariableReport &V) {
-  return json::Object{{"name", text(V.Name)},
-                      {"function", textOrNull(V.Function)},
-                      {"file", text(V.File)},
-                      {"line", V.Line},
-                      {"annotated", V.Annotated},
-                      {"range", json::Object{{"min", number(V.Range.lo())},
-                                             {"max", number(V.Range.hi())},
-                                             {"mayBeNaN", V.Range.mayBeNaN()},
-                                             {"status", rangeStatus(V)}}},
-                      {"typicalMagnitude", number(V.TypicalMagnitude)},
-                      {"converted", !V.Form.isIeee()},
-                      {"format", toJson(V.Form)},
-                      {"reason", textOrNull(V.Reason)},
-                      {"remedy", textOrNull(V.Remedy)}};
+  return json::Object{
+      {"name", text(V.Name)},
+      {"function", textOrNull(V.Function)},
+      {"file", text(V.File)},
+      {"line", V.Line},
+      {"annotated", V.Annotated},
+      {"range", json::Object{{"min", number(V.Range.lo())},
+                             {"max", number(V.Range.hi())},
+                             {"mayBeNaN", V.Range.mayBeNaN()},
+                             {"status", rangeStatus(V)}}},
+      {"typicalMagnitude", number(V.TypicalMagnitude)},
+      {"converted", !V.Form.isIeee()},
+      {"format", toJson(V.Form)},
+      {"narrowedBits", V.NarrowedBits ? json::Value(V.NarrowedBits) : nullptr},
+      {"reason", textOrNull(V.Reason)},
+      {"remedy", textOrNull(V.Remedy)}};
 }
 
 static json::Value toJson(const TargetReport &Target) {

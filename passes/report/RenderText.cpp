@@ -12,6 +12,8 @@ static void renderVariable(const VariableReport &V, raw_ostream &OS) {
     OS << " in " << V.Function;
   OS << ": " << V.Form.str() << ", range " << V.Range.str() << " "
      << rangeStatus(V) << "\n";
+  if (V.NarrowedBits)
+    OS << "    narrowed to " << V.NarrowedBits << " bits in memory\n";
   if (!V.Reason.empty())
     OS << "    stays float: " << V.Reason << "\n";
   if (!V.Remedy.empty())

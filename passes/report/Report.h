@@ -26,6 +26,8 @@ struct VariableReport {
   /// An estimate; precision is judged against it.
   double TypicalMagnitude = 0;
   Format Form = Format::ieee();
+  /// The size of its elements in memory, if that is less than the source's.
+  unsigned NarrowedBits = 0;
   /// For a variable that stays float: why, and what would change that.
   std::string Reason;
   std::string Remedy;

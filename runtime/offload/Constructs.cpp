@@ -18,8 +18,11 @@ struct ItemArrays {
     for (uint32_t Index = 0; Index != Count; ++Index) {
       if (Mappers && Mappers[Index])
         fail("'declare mapper' isn't supported; map the members directly");
-      Items.push_back(
-          {Bases[Index], Begins[Index], Sizes[Index], Types[Index]});
+      MapItem Item{Bases[Index], Begins[Index], Sizes[Index], Types[Index]};
+      // The size of a strided section counts its dimensions.
+      if (!Item.is(map::NonContiguous))
+        Item.Bytes = Item.narrowed(Item.Bytes);
+      Items.push_back(Item);
     }
     return Items;
   }
@@ -43,11 +46,11 @@ void updateStrided(DataEnvironment &Data, MapItem Item,
                    std::span<const Dimension> Dimensions) {
   const Dimension &Outer = Dimensions.front();
   if (Dimensions.size() == 1) {
-    Item.Bytes = Outer.Count * Outer.Stride;
+    Item.Bytes = Item.narrowed(Outer.Count * Outer.Stride);
     return Data.update(Item);
   }
   for (uint64_t Index = 0; Index != Outer.Count;
-       ++Index, Item.Begin += Outer.Stride)
+       ++Index, Item.Begin += Item.narrowed(Outer.Stride))
     updateStrided(Data, Item, Dimensions.subspan(1));
 }
 

@@ -19,6 +19,9 @@ constexpr uint64_t To = 0x1, From = 0x2, Always = 0x4, Delete = 0x8,
                    ReturnAddress = 0x40, Private = 0x80, Literal = 0x100,
                    Implicit = 0x200, Present = 0x1000, Attach = 0x4000,
                    NonContiguous = 0x100000000000;
+/// Two bits of taffo's own: how many times it has halved the item's elements.
+/// Clang's sizes and strides are still those of the source's types.
+constexpr unsigned HalvingsBit = 40;
 } // namespace map
 
 /// One list item of a construct.
@@ -31,6 +34,9 @@ struct MapItem {
   uint64_t Type;
 
   bool is(uint64_t Bits) const { return Type & Bits; }
+  uint64_t narrowed(uint64_t SourceBytes) const {
+    return SourceBytes >> (Type >> map::HalvingsBit & 3);
+  }
   bool hasStorage() const {
     return Bytes && !is(map::Private | map::Literal | map::Attach);
   }
