@@ -64,7 +64,10 @@ public:
                   double Tolerance = 0);
   /// Through a reciprocal that depends on \p B alone, so that it leaves a loop
   /// with \p B. A zero divisor gives a huge value if \p To is Scaled.
-  Number divide(Number A, Number B, Format To);
+  /// \p Share is a relative error that the caller accepts for a cheaper
+  /// quotient;
+  /// without one, a quotient that fits 32 bits is exact.
+  Number divide(Number A, Number B, Format To, double Share = 0);
   /// An exact ordered comparison; the predicate's unordered bit is ignored.
   llvm::Value *compare(llvm::CmpInst::Predicate Test, Number A, Number B);
 

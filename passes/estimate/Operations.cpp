@@ -104,11 +104,19 @@ Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
   return Product;
 }
 
-Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result) {
+Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result,
+                  double Share) {
   Recipe Code(Processor);
   Real First = inputOf(Code, A);
   Real Second = inputOf(Code, B);
-  return priceOf(recipes::divide(First, Second, Result.Form.inRegister()));
+  Price Quotient =
+      priceOf(recipes::divide(First, Second, Result.Form.inRegister(), Share));
+  // The profile's limit on tables may change which rough reciprocal is used.
+  if (Share > 0 && !B.Range.isPoint()) {
+    Quotient.RelativeError = std::max(Quotient.RelativeError, Share + 0x1p-26);
+    Quotient.AbsoluteError *= recipes::roughProductError(Code);
+  }
+  return Quotient;
 }
 
 Price priceCompare(const Core &Processor, Operand A, Operand B) {

@@ -32,7 +32,8 @@ Price priceSubtract(const Core &Processor, Operand A, Operand B, Operand Result,
                     Rounding Mode);
 Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
                     Rounding Mode, double Tolerance);
-Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result);
+Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result,
+                  double Share = 0);
 Price priceCompare(const Core &Processor, Operand A, Operand B);
 /// None where the function has no fixed-point form for such arguments, or none
 /// that is accurate enough.

@@ -16,9 +16,21 @@ struct Reciprocal {
   /// Has its top bit set.
   Word Bits;
   Word Exponent;
-  /// The relative error, if the divisor was cut to fit a word.
+  /// The relative error, if the divisor was cut to fit a word or Bits is rough.
   double Cut;
+  /// Whether Bits is only an estimate, which may be a little below its top bit.
+  bool IsRough;
 };
+
+/// From here down, the exact reciprocal is as cheap as a rough one.
+constexpr double FinestRoughShare = 0x1p-24;
+
+Curve reciprocalCurve() {
+  return {"reciprocal", [](double X) { return 1 / (1 + X); }};
+}
+
+/// The argument of that curve for 2^30 / D.
+Real excessOf(Word D) { return fixed((D - 1) & ((1 << 30) - 1), 30); }
 
 /// The ceiling of 2^62 / D, for D above 2^30 and at most 2^31.
 Word invert(Word D) {
@@ -27,8 +39,7 @@ Word invert(Word D) {
         static_cast<int64_t>(((uint64_t{1} << 62) - 1) / D.unsignedLo() + 1));
   // A 16-bit estimate, off by under 0.65, whose residual therefore fits a word.
   Real Estimate =
-      followRounded({"reciprocal", [](double X) { return 1 / (1 + X); }},
-                    fixed((D - 1) & ((1 << 30) - 1), 30), 0.14 * 0x1p-16, 16);
+      followRounded(reciprocalCurve(), excessOf(D), 0.14 * 0x1p-16, 16);
   Word Seed = assume(Estimate.Bits, 1 << 15, 1 << 16);
   // One Newton step falls short by under 1.85, so after adding one it is either
   // right or one too small.
@@ -42,7 +53,7 @@ Word invert(Word D) {
   return assume(Near + lshr(D * Near, 31), INT32_MIN, -1);
 }
 
-Reciprocal reciprocalOf(const Real &B, Format To) {
+Reciprocal reciprocalOf(const Real &B, Format To, double Share) {
   Floating Parts = takeApart(B);
   Word Size = Parts.Magnitude;
   Word Exponent = Parts.Exponent;
@@ -61,11 +72,37 @@ Reciprocal reciprocalOf(const Real &B, Format To) {
   }
   // Counting on 2 * Size - 1 takes a power of two to 2^31, not to 2^30.
   Word Shift = normalize(shl(Size, 1) - 1).Shift;
-  Word Bits = invert(assume(shl(Size, Shift), (1 << 30) + 1, int64_t{1} << 31));
+  Word D = assume(shl(Size, Shift), (1 << 30) + 1, int64_t{1} << 31);
+  Word Bits = invert(D);
+  bool IsRough = false;
+  if (Share >= FinestRoughShare && !D.isConstant()) {
+    Curve Shape = reciprocalCurve();
+    // Exact at zero and falling from there, it never exceeds one.
+    Shape.Anchor = 0;
+    Real Estimate = follow(Shape, excessOf(D), std::min(Share, 0x1p-12) * 0.45);
+    Word Rough =
+        assume(rescale(Estimate.Bits, 32 - Estimate.Form.Fraction, 32) - 1,
+               3 << 29, UINT32_MAX);
+    double Error = 2 * Estimate.Error.Absolute + 0x1p-29;
+    IsRough = Error <= Share &&
+              D.recipe().cyclesFor(Rough) < D.recipe().cyclesFor(Bits);
+    Bits = IsRough ? Rough : Bits;
+    Cut += IsRough ? Error : 0;
+  }
   Exponent = Shift - 62 - Exponent;
   if (To.isScaled())
     Exponent = select(Parts.IsZero, Exponent.like(ScaledBias), Exponent);
-  return {Parts.Sign, Bits, Exponent, Cut};
+  return {Parts.Sign, Bits, Exponent, Cut, IsRough};
+}
+
+Word timesReciprocal(Word Size, const Reciprocal &Inverse) {
+  return (Inverse.IsRough ? roughHighProduct
+                          : highProduct)({Size, false}, {Inverse.Bits, false});
+}
+
+/// In units of that product.
+double errorOfProduct(const Reciprocal &Inverse) {
+  return Inverse.IsRough ? roughProductError(Inverse.Bits.recipe()) : 1;
 }
 
 /// Both operands as they stand, and what is known of their quotient.
@@ -77,7 +114,8 @@ struct Quotient {
 };
 
 /// With bits to spare, rounding to nearest is exact too, and needs no signs.
-std::optional<Real> divideByConstant(const Quotient &Q, Format To) {
+std::optional<Real> divideByConstant(const Quotient &Q, Format To,
+                                     double Share) {
   Recipe &Code = Q.A.recipe();
   double Inverse = 1 / Q.B.Range.lo();
   if (!std::isnormal(Inverse))
@@ -92,6 +130,9 @@ std::optional<Real> divideByConstant(const Quotient &Q, Format To) {
   int Spare = formatFor(Q.Range).Fraction - To.Fraction;
   if (std::has_single_bit(magnitudeOf(Q.B.Bits).unsignedLo())) {
     Result = multiply(Plain, Factor, To);
+  } else if (Share >= FinestRoughShare) {
+    Result = multiply(Plain, Factor, To);
+    Result->Error.Relative += 0x1.01p-31;
   } else if (To.isFixed() && Q.A.Form.isFixed() && To.Bits == 64) {
     Result = multiply(Plain, Factor, To, Rounding::Nearest);
     Result->Error.Relative += 0x1p-52;
@@ -114,7 +155,7 @@ Real divideWord(const Quotient &Q, const Reciprocal &Inverse, Format To) {
       Left.lo() >= 0 ? Left.like(0) : assume(Raise - Left, 0, -Left.lo()), 31);
   Raise = atMost(Raise, 31);
   Q.A.recipe().endStage();
-  ErrorBound Rounded{To.step(), Inverse.Cut};
+  ErrorBound Rounded{errorOfProduct(Inverse) * To.step(), Inverse.Cut};
   Interval Range = widened(Q.Range, Rounded);
   Word Signed = resize(Q.A.Bits, 32);
   if (Inverse.Bits.isConstant() && !Inverse.Bits.is(INT32_MIN) &&
@@ -126,9 +167,8 @@ Real divideWord(const Quotient &Q, const Reciprocal &Inverse, Format To) {
                  Range, Q.Error + Rounded);
   }
   Floating A = takeApart(Q.A);
-  Word Size = lshr(highProduct({shl(resize(A.Magnitude, 32), Raise), false},
-                               {Inverse.Bits, false}),
-                   Lower);
+  Word Size = lshr(
+      timesReciprocal(shl(resize(A.Magnitude, 32), Raise), Inverse), Lower);
   return fixed(withSign(Size, A.Sign ^ Inverse.Sign), To.Fraction, Range,
                Q.Error + Rounded);
 }
@@ -136,20 +176,19 @@ Real divideWord(const Quotient &Q, const Reciprocal &Inverse, Format To) {
 Real divideFloating(const Quotient &Q, const Reciprocal &Inverse, Format To) {
   Q.A.recipe().endStage();
   Floating A = shorten(takeApart(Q.A));
-  Word Size = A.Magnitude.is(INT32_MIN)
-                  ? lshr(Inverse.Bits, 1)
-                  : highProduct({A.Magnitude, false}, {Inverse.Bits, false});
-  ErrorBound Cut{0, 0x1p-30 + Inverse.Cut +
+  Word Size = A.Magnitude.is(INT32_MIN) ? lshr(Inverse.Bits, 1)
+                                        : timesReciprocal(A.Magnitude, Inverse);
+  ErrorBound Cut{0, errorOfProduct(Inverse) * 0x1.01p-30 + Inverse.Cut +
                         (Q.A.Bits.signedBits() > 32 ? 0x1p-31 : 0)};
   return assemble({A.IsZero, A.Sign ^ Inverse.Sign,
-                   assume(Size, int64_t{1} << 30, UINT32_MAX),
+                   assume(Size, 1 << (Inverse.IsRough ? 29 : 30), UINT32_MAX),
                    A.Exponent + Inverse.Exponent + 32},
                   widened(Q.Range, Cut), Q.Error + Cut, To, Rounding::Down);
 }
 
 } // namespace
 
-Real divide(const Real &A, const Real &B, Format To) {
+Real divide(const Real &A, const Real &B, Format To, double Share) {
   double Least = B.Range.leastMagnitude();
   auto Over = [&](double Error) { return Error == 0 ? 0 : Error / Least; };
   Quotient Q{
@@ -160,9 +199,9 @@ Real divide(const Real &A, const Real &B, Format To) {
   if (A.Range.lo() >= 0 && B.Range.lo() >= 0 && B.Range.hi() > 0)
     Q.Range = Q.Range.meet(Interval::between(0, Infinity));
   if (B.Range.isPoint())
-    if (std::optional<Real> Result = divideByConstant(Q, To))
+    if (std::optional<Real> Result = divideByConstant(Q, To, Share))
       return *Result;
-  Reciprocal Inverse = reciprocalOf(B, To);
+  Reciprocal Inverse = reciprocalOf(B, To, Share);
   if (To.isFixed() && To.Bits == 32 && A.Form.isFixed() &&
       A.Bits.signedBits() <= 32 && Q.Range.lo() != To.span().lo())
     return divideWord(Q, Inverse, To);

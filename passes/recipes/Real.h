@@ -121,7 +121,7 @@ Real subtract(const Real &A, const Real &B, Format To,
               Rounding Mode = Rounding::Down);
 Real multiply(const Real &A, const Real &B, Format To,
               Rounding Mode = Rounding::Down, double Tolerance = 0);
-Real divide(const Real &A, const Real &B, Format To);
+Real divide(const Real &A, const Real &B, Format To, double Share = 0);
 
 /// Exact comparisons.
 Word less(const Real &A, const Real &B);

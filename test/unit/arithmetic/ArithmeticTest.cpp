@@ -142,12 +142,14 @@ TEST(Arithmetic, Divides) {
     Operand B = wideOperand(Random);
     Interval Range = A.Range / B.Range;
     Operand To{Random.formatFor(Range), Range};
-    Price Bound = priceDivide(Profile.Main, A, B, To);
-    expectTight(Bound, A, B, To.Form, 3);
+    double Share =
+        Random.between(0, 1) * std::ldexp(1.0, -Random.between(8, 26));
+    Price Bound = priceDivide(Profile.Main, A, B, To, Share);
+    expectTight(Bound, A, B, To.Form, Share > 0 ? 9 : 3, Share + 0x1p-26);
     if (!hasRoom(To, Bound))
       return;
     Kernel Code(Profile, {A, B}, [&](Arithmetic &Math, auto &, auto In) {
-      return Math.divide(In[0], In[1], To.Form);
+      return Math.divide(In[0], In[1], To.Form, Share);
     });
     checkBinary(Code, Random, A, B, Bound,
                 [](Exact X, Exact Y) { return X / Y; });
