@@ -96,11 +96,14 @@ Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
   Price Product =
       priceOf(recipes::multiply(First, Second, To, Mode, Tolerance));
   // Equal operands may be one value, and a square may be computed another way.
-  if (A.Form == B.Form && A.Range == B.Range)
+  if (A.Form == B.Form && A.Range == B.Range) {
+    Price Square =
+        priceOf(recipes::multiply(First, First, To, Mode, Tolerance));
     Product.AbsoluteError =
-        std::max(Product.AbsoluteError,
-                 priceOf(recipes::multiply(First, First, To, Mode, Tolerance))
-                     .AbsoluteError);
+        std::max(Product.AbsoluteError, Square.AbsoluteError);
+    Product.RelativeError =
+        std::max(Product.RelativeError, Square.RelativeError);
+  }
   return Product;
 }
 

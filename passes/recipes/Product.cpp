@@ -384,6 +384,8 @@ Real multiply(const Real &A, const Real &B, Format To, Rounding Mode,
       Format Exact = Format::fixed(64, F.A.Form.Fraction + F.B.Form.Fraction);
       Real Whole = convert(multiplyFixed(F, Exact, Mode, 0), To, Mode);
       Real Apart = multiplyFloating(F, To, Mode);
+      // The choice depends on the limit on tables, which a price does not know.
+      Whole.Error = Apart.Error;
       return Whole.cycles() <= Apart.cycles() ? Whole : Apart;
     }
   }
