@@ -6,7 +6,9 @@
 #include "choose/Choose.h"
 #include "convert/Convert.h"
 #include "convert/Narrow.h"
+#include "loops/Factors.h"
 #include "loops/HotLoops.h"
+#include "loops/SinkStores.h"
 #include "memory/Cloning.h"
 #include "memory/Refine.h"
 #include "program/Lower.h"
@@ -71,6 +73,7 @@ void simplify(Program &Whole, Seeds &Annotations) {
   retypeMoves(Whole, Memory);
   weakenMarks(Whole);
   Whole.run(Promote);
+  sinkStores(Whole);
   unmarkDisjointAccesses(Whole);
 }
 
@@ -87,6 +90,10 @@ Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile) {
   Subject From{Whole, Annotations, Memory, SlotParts, Integers};
   Graph Flow = buildGraph(From);
   Plan Chosen = choosePlan(Flow, From, Profile);
+  if (hoistFactors(Flow, From, Chosen)) {
+    Flow = buildGraph(From);
+    Chosen = choosePlan(Flow, From, Profile);
+  }
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
   std::vector<Narrowing> Narrowed = chooseNarrowings(Flow, From, Chosen);

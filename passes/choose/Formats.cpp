@@ -165,8 +165,11 @@ void FormatChooser::alignProduct(NodeId Id) {
   auto Excess = [&] {
     return A.Top + B.Top - (Result.Bits == 32 ? 32 : 0) - Result.Top;
   };
-  auto Spare = [](const Group &Each) {
-    return Each.IsSettled ? 0 : Each.Top - Each.Floor;
+  // Shifting two words costs so much that the spare bits may go too.
+  auto Spare = [&](const Group &Each) {
+    return Each.IsSettled
+               ? 0
+               : Each.Top - (Result.Bits == 64 ? Each.Least : Each.Floor);
   };
   // A factor that other products wait for keeps its bits the longest.
   auto Readiness = [&](const Group &Each) {

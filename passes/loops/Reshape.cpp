@@ -13,7 +13,7 @@ using LoopStep = bool (*)(Loop &, LoopBudget, LoopContext &);
 
 /// What shares the loads and addresses that copies of a body have in common.
 constexpr const char *Tidy =
-    "simplifycfg,early-cse<memssa>,gvn<no-pre;no-load-pre>,"
+    "simplifycfg,early-cse<memssa>,gvn<no-pre;no-load-pre>,dse,"
     "instcombine<no-verify-fixpoint>,"
     "loop-mssa(licm<allowspeculation>)";
 

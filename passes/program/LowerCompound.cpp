@@ -20,9 +20,14 @@ void splitMultiplyAdd(IntrinsicInst &Fused) {
   FastMathFlags Flags = Fused.getFastMathFlags();
   Flags.setAllowContract();
   Builder.setFastMathFlags(Flags);
-  Value *Product =
-      Builder.CreateFMul(Fused.getArgOperand(0), Fused.getArgOperand(1));
-  Fused.replaceAllUsesWith(Builder.CreateFAdd(Product, Fused.getArgOperand(2)));
+  // Clang writes c - a * b with a negated factor, which would cost a step.
+  auto *Negated = dyn_cast<UnaryOperator>(Fused.getArgOperand(0));
+  Value *Product = Builder.CreateFMul(Negated ? Negated->getOperand(0)
+                                              : Fused.getArgOperand(0),
+                                      Fused.getArgOperand(1));
+  Value *Rest = Fused.getArgOperand(2);
+  Fused.replaceAllUsesWith(Negated ? Builder.CreateFSub(Rest, Product)
+                                   : Builder.CreateFAdd(Product, Rest));
   Fused.eraseFromParent();
 }
 
