@@ -18,6 +18,7 @@ namespace {
 constexpr int PrecisionBits = 18;
 /// Beyond this a range counts as reaching zero.
 constexpr double WidestSpan = 0x1p10;
+constexpr double MostNeglect = 16;
 
 int grainOf(double X) {
   if (X == 0)
@@ -52,6 +53,7 @@ public:
 
   void findGrains();
   void findAbsolute();
+  void findLoose();
   void findRelative();
   void findTinyRoots();
   void findIeee();
@@ -168,6 +170,8 @@ void DemandFinder::demandForComparison(NodeId Id) {
 
 void DemandFinder::demandOwn(NodeId Id) {
   const Node &Each = Flow[Id];
+  // Slopes and neighbours are only estimates, so nothing may be swamped whole.
+  demand(Id, MostNeglect * Share * size(Id), Infinity);
   if (Each.Is == Op::Compare)
     return demandForComparison(Id);
   if (Each.Is == Op::Sink || Each.Is == Op::Unpacked ||
@@ -306,6 +310,41 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
   }
 }
 
+/// Of data that we can't see made, only the annotated range is known, and
+/// people annotate generously: 0.1 * 7 may be a product of two ranges of 3000.
+/// Where such a product goes straight back to float, keeping its bits costs
+/// little.
+void DemandFinder::findLoose() {
+  enum Looseness : uint8_t { Tight, Loose, Squared };
+  std::vector<Looseness> Is(Flow.size(), Tight);
+  for (const Component &Each : Flow.Components)
+    for (NodeId Id : Each.Members) {
+      const Node &Own = Flow[Id];
+      unsigned Factors = 0;
+      for (const Input &In : Own.Inputs) {
+        Is[Id] = std::max(Is[Id], Is[In.From]);
+        Factors += Is[In.From] != Tight;
+      }
+      if (Own.Is == Op::Multiply && Factors == 2)
+        Is[Id] = Squared;
+      if (Own.IsHead || Own.Is == Op::Slot || Own.Is == Op::Math)
+        Is[Id] = std::min(Is[Id], Own.Is == Op::Math ? Tight : Loose);
+      if (Own.Assumed && !Proven.arriving(Id).isFinite())
+        Is[Id] = Loose;
+    }
+  auto StaysFloat = [&](Graph::User Use) {
+    const Node &User = Flow[Use.Of];
+    return User.Is == Op::Sink ||
+           (User.Is == Op::Store &&
+            any_of(Flow.Users[Use.Of], [&](Graph::User Place) {
+              return !Proven.of(Place.Of).isFinite();
+            }));
+  };
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (Is[Id] == Squared && any_of(Flow.Users[Id], StaysFloat))
+      Needs[Id].Leading = std::max(Needs[Id].Leading, Relative::InRegisters);
+}
+
 void DemandFinder::findRelative() {
   auto Pending = to_vector<0>(seq(Flow.size()));
   while (!Pending.empty()) {
@@ -427,6 +466,7 @@ std::vector<Demand> findDemands(const Graph &Flow, const Subject &From,
   Finder.findGrains();
   Finder.findAbsolute();
   if (Profile.MaxBits >= 32) {
+    Finder.findLoose();
     Finder.findRelative();
     Finder.findTinyRoots();
   }

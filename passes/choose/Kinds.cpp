@@ -3,6 +3,7 @@
 #include "choose/Search.h"
 
 #include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -16,6 +17,46 @@ constexpr double StepsPerError = 2;
 /// Memory that leaves fixed point costs a conversion at every access, so it may
 /// use up the margin that the demands keep below the promise.
 constexpr double StepsPerErrorInMemory = 8;
+
+/// \p Id, and the nodes that may pass their value on to it unchanged.
+SmallSetVector<NodeId, 8> originalsOf(const Search &State, NodeId Id) {
+  constexpr size_t MostOriginals = 256;
+  SmallSetVector<NodeId, 8> Found;
+  Found.insert(Id);
+  for (size_t Next = 0; Next < std::min(Found.size(), MostOriginals); ++Next) {
+    const Node &Each = State.Flow[Found[Next]];
+    if (isMove(Each.Is) || Each.Is == Op::Minimum || Each.Is == Op::Maximum)
+      for (const Input &In : Each.Inputs)
+        if (State.Flow[In.From].Is != Op::Constant)
+          Found.insert(In.From);
+  }
+  return Found;
+}
+
+/// Two copies of one number compare as equal only if they are rounded alike, as
+/// when a sample is compared with the one before it.
+void tieCopies(const Search &State, const Node &Comparison,
+               IntEqClasses &Ties) {
+  const Graph &Flow = State.Flow;
+  NodeId Left = Comparison.Inputs[0].From, Right = Comparison.Inputs[1].From;
+  if (Flow.constantOf(Left) || Flow.constantOf(Right))
+    return;
+  SmallSetVector<NodeId, 8> A = originalsOf(State, Left),
+                            B = originalsOf(State, Right);
+  if (none_of(A, [&](NodeId Id) { return B.contains(Id); }))
+    return;
+  Ties.join(Left, Right);
+  // Copies part at a common original; what comes before that may be anything.
+  for (NodeId Id : concat<const NodeId>(A, B))
+    if (isMove(Flow[Id].Is) && !Flow.constantOf(Id) &&
+        (!(A.contains(Id) && B.contains(Id)) ||
+         Flow[Id].InComponent == Flow[Left].InComponent ||
+         Flow[Id].InComponent == Flow[Right].InComponent ||
+         any_of(Flow.Users[Id], [&](Graph::User Use) {
+           return A.contains(Use.Of) != B.contains(Use.Of);
+         })))
+      Ties.join(Left, Id);
+}
 
 IntEqClasses tieNodes(const Search &State) {
   const Graph &Flow = State.Flow;
@@ -31,6 +72,8 @@ IntEqClasses tieNodes(const Search &State) {
     for (const Part *Of : Each.Parts)
       if (Of->Says.Buffer)
         Ties.join(Id, Buffers.try_emplace(*Of->Says.Buffer, Id).first->second);
+    if (Each.Is == Op::Compare)
+      tieCopies(State, Each, Ties);
     bool IsAtomicSum = Each.Is == Op::Store && isa<AtomicRMWInst>(Each.Origin);
     for (const Input &In : Each.Inputs)
       if (Each.Is == Op::Load || Each.Is == Op::Returned || IsAtomicSum ||
@@ -168,8 +211,7 @@ Width KindChooser::kindOf(const Class &Each) const {
     return Each.Forced->inRegister().Bits == 32 ? Width::Narrow : Width::Wide;
   if (Each.IsCell)
     return kindOfCell(Each);
-  const Node &First = Flow[Each.Members.front()];
-  if (!givesReal(First.Is))
+  if (!givesReal(Flow[Each.Members.front()].Is))
     return Width::Narrow;
 
   Width Kind = Each.Needs.Leading == Relative::No ? Width::Narrow
@@ -177,12 +219,14 @@ Width KindChooser::kindOf(const Class &Each) const {
   if (Kind == Width::Narrow && !holds(Each, Width::Narrow))
     Kind = Width::Wide;
   // Only sums, moves and the products of short operands have a 64-bit form.
-  bool HasWideForm =
-      First.Is != Op::Divide &&
-      (First.Is != Op::Math || isStepFunction(First)) &&
-      (First.Is != Op::Multiply || all_of(First.Inputs, [&](const Input &In) {
-         return kindAt(In) == Width::Narrow;
-       }));
+  bool HasWideForm = all_of(Each.Members, [&](NodeId Id) {
+    const Node &Own = Flow[Id];
+    return Own.Is != Op::Divide &&
+           (Own.Is != Op::Math || isStepFunction(Own)) &&
+           (Own.Is != Op::Multiply || all_of(Own.Inputs, [&](const Input &In) {
+              return kindAt(In) == Width::Narrow;
+            }));
+  });
   if (Kind == Width::Wide && !(HasWideForm && holds(Each, Width::Wide)))
     Kind = Width::Scaled;
   if (Kind == Width::Scaled && any_of(Each.Members, [&](NodeId Id) {

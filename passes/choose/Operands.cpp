@@ -144,7 +144,10 @@ void OperandChooser::choose(NodeId Id) {
   if (!givesReal(Each.Is))
     return;
 
-  const Demand &Needs = State.Needs[Id];
+  // The members of a class round alike, so that copies stay equal.
+  Demand Needs = State.Needs[Id];
+  if (isMove(Each.Is))
+    Needs.Bias = State.classOf(Id).Needs.Bias;
   bool IsFixed = Chosen.Form.isFixed();
   Chosen.IsExact =
       IsFixed && Needs.Grain <= Chosen.Form.Fraction &&

@@ -11,7 +11,7 @@ class Module;
 namespace taffo {
 
 /// Splits fused multiply-adds, small powers, and loads and stores of small
-/// groups of reals.
+/// groups of reals. Spells out the copy of a struct that is passed by value.
 void lowerCompoundOperations(llvm::Module &Code);
 
 /// Shows the bounds of each thread's share of a loop, and makes reductions of

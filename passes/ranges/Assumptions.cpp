@@ -217,6 +217,12 @@ void Assumer::assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots) {
 /// on it. Such a sum has a bound anyway, and is checked once, when it is
 /// stored.
 bool Assumer::onlyAccumulates(NodeId Id) const {
+  if (any_of(Flow.Users[Id], [&](Graph::User Use) {
+        return Flow[Use.Of].Is == Op::Store &&
+               Flow.placeOf(Use.Of)->getParent() ==
+                   Flow.placeOf(Id)->getParent();
+      }))
+    return false;
   constexpr unsigned MostVisited = 64;
   unsigned Visited = 0, Paths = 0;
   bool OnlyAdds = true;

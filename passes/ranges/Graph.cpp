@@ -320,14 +320,11 @@ void GraphBuilder::connectUse(Instruction &I) {
 
 void GraphBuilder::finish() {
   IntEqClasses Classes(Flow.size());
-  Flow.Users.resize(Flow.size());
+  findUsers(Flow);
   for (auto [Id, Each] : enumerate(Flow.Nodes))
-    for (auto [Index, In] : enumerate(Each.Inputs)) {
-      Flow.Users[In.From].push_back(
-          {static_cast<NodeId>(Id), static_cast<unsigned>(Index)});
+    for (const Input &In : Each.Inputs)
       if (Flow[In.From].Is != Op::Constant && Each.Is != Op::Sink)
         Classes.join(Id, In.From);
-    }
   Classes.compress();
   std::vector<bool> Seeded(Classes.getNumClasses());
   for (auto [Id, Each] : enumerate(Flow.Nodes))
@@ -383,11 +380,23 @@ std::optional<double> Graph::constantOf(NodeId Id) const {
   return std::nullopt;
 }
 
+void findUsers(Graph &Flow) {
+  Flow.Users.assign(Flow.size(), {});
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    for (unsigned Index = 0; Index < Flow[Id].Inputs.size(); ++Index)
+      Flow.Users[Flow[Id].Inputs[Index].From].push_back({Id, Index});
+}
+
 Graph buildGraph(const Subject &From) {
   Graph Flow = GraphBuilder(From).build();
   addGuards(Flow, From);
   addAssumptions(Flow, From);
   addTerms(Flow);
+  if (auto Cut = std::make_shared<Graph>(Flow); cutAtAssumptions(*Cut)) {
+    schedule(*Cut, From);
+    countPasses(*Cut, From);
+    Flow.Cut = Cut;
+  }
   schedule(Flow, From);
   countPasses(Flow, From);
   return Flow;

@@ -116,6 +116,8 @@ struct Node {
   bool IsConnected = false;
   /// Whether it is where the cycles through it are cut.
   bool IsHead = false;
+  /// In a cut graph: it has lost its inputs, and has its assumed range instead.
+  bool IsCut = false;
   unsigned InComponent = 0;
 };
 
@@ -150,6 +152,10 @@ struct Graph {
   std::vector<Component> Components;
   /// The node of each real value, and of each store of one.
   llvm::DenseMap<const llvm::Value *, NodeId> Numbers;
+  /// The same nodes, with the cycles cut where a range is assumed; null if none
+  /// is. There a sum inside a larger feedback is a cycle of its own, which has
+  /// a far better bound.
+  std::shared_ptr<const Graph> Cut;
 };
 
 /// What the graph is made from.
@@ -167,6 +173,9 @@ Graph buildGraph(const Subject &From);
 void addGuards(Graph &Flow, const Subject &From);
 void addAssumptions(Graph &Flow, const Subject &From);
 void addTerms(Graph &Flow);
+void findUsers(Graph &Flow);
+/// Returns whether there was a cycle to cut.
+bool cutAtAssumptions(Graph &Flow);
 void schedule(Graph &Flow, const Subject &From);
 void countPasses(Graph &Flow, const Subject &From);
 

@@ -50,6 +50,7 @@ private:
   void findCarriers(NodeId Place);
   bool isPartialSum(NodeId Id, DenseSet<NodeId> &Seen) const;
   bool isDividedAmongThreads(const Input &Update) const;
+  bool staysInPlace(NodeId Store) const;
   bool hasUncountedLoops(Function &F);
   Count passesAt(Instruction &I, bool Divided);
   Count passesOf(Function &F, bool Divided);
@@ -67,6 +68,9 @@ private:
   /// Whether it runs through memory that outlives any call.
   bool Persists = false;
   bool HasSlots = false;
+  /// Whether each value stays in its place in memory, so that a store counts
+  /// only the times that it writes one place.
+  bool IsElementWise = false;
   DenseMap<std::pair<Function *, unsigned>, Count> Calls;
 };
 
@@ -238,6 +242,38 @@ bool PassCounter::isDividedAmongThreads(const Input &Update) const {
          isPartialSum(Sum.Inputs[1].From, Seen);
 }
 
+/// Whether all that \p Store takes from its cycle was loaded from where it
+/// goes.
+bool PassCounter::staysInPlace(NodeId Store) const {
+  constexpr size_t MostVisited = 64;
+  Instruction &Write = *Flow.placeOf(Store);
+  Function &In = *Write.getFunction();
+  ScalarEvolution &Evolution = From.Whole.evolution(In);
+  const SCEV *Address = Evolution.getSCEV(accessOf(Write).first);
+  SmallSetVector<NodeId, 16> Seen;
+  Seen.insert(Store);
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    const Node &Each = Flow[Seen[Next]];
+    Instruction *Place = Flow.placeOf(Seen[Next]);
+    if (Next > MostVisited || !Place || Place->getFunction() != &In ||
+        Each.Is == Op::Parameter)
+      return false;
+    if (Each.Is == Op::Load) {
+      if (Evolution.getSCEV(accessOf(*Place).first) != Address)
+        return false;
+      continue;
+    }
+    if (Each.IsHead &&
+        !Evolution.isLoopInvariant(
+            Address, From.Whole.loops(In).getLoopFor(Place->getParent())))
+      return false;
+    for (const Input &Source : Each.Inputs)
+      if (Flow[Source.From].InComponent == Each.InComponent)
+        Seen.insert(Source.From);
+  }
+  return true;
+}
+
 /// Whether \p F may repeat code in ways that LLVM sees no loop in.
 bool PassCounter::hasUncountedLoops(Function &F) {
   auto [Known, IsNew] = Uncounted.try_emplace(&F);
@@ -260,7 +296,8 @@ Count PassCounter::passesAt(Instruction &I, bool Divided) {
        L; L = L->getParentLoop()) {
     Divided |= isSharedAmongThreads(*L);
     auto Carrier = Carriers.find(L);
-    if (Carrier == Carriers.end())
+    if (Carrier == Carriers.end() ||
+        (IsElementWise && isa<StoreInst>(I) && iterationsAreApart(&I, *L)))
       continue;
     // A value seldom passes through every place that a loop nest visits.
     Count Trips = From.Integers.trips(*L);
@@ -322,6 +359,11 @@ void PassCounter::count(const Component &Cycle) {
         IsIrregular = true;
     }
   }
+  IsElementWise = !IsIrregular && all_of(Cycle.Members, [&](NodeId Id) {
+    if (Flow[Id].Is == Op::Slot)
+      return From.Memory.slot(Flow[Id].InSlot).CopiedFrom.empty();
+    return Flow[Id].Is != Op::Store || staysInPlace(Id);
+  });
   Home = Functions.size() == 1 ? *Functions.begin() : nullptr;
   if (Home && From.Whole.isRecursive(*Home) &&
       any_of(Cycle.Members, [&](NodeId Id) {

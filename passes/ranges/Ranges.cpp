@@ -304,8 +304,11 @@ Interval RangeSolver::evaluate(NodeId Id) {
 }
 
 Interval RangeSolver::transfer(NodeId Id) {
-  Interval Value = Result.Arriving[Id] = evaluate(Id);
   const std::optional<Assumption> &Assumed = Flow[Id].Assumed;
+  if (Assumed && Flow[Id].IsCut)
+    return Exact ? rounded(Id, provenBounds(*Assumed), true)
+                 : Assumed->Declared;
+  Interval Value = Result.Arriving[Id] = evaluate(Id);
   if (!Assumed)
     return Value;
   Interval Kept = Exact ? keptBounds(*Assumed) : Assumed->Declared;
@@ -421,7 +424,10 @@ void RangeSolver::iterate(const Component &Cycle, double Cap) {
       Passes += In.Passes.Bound;
   }
   bool IsShort = Passes <= MostExactPasses;
-  Interval Allowed = within(Cap).withNaN(true);
+  auto AllowedAt = [&](NodeId Id) {
+    Interval Allowed = within(Cap).withNaN(true);
+    return Result.Cut ? Allowed.meet(Result.Cut->of(Id)) : Allowed;
+  };
   SmallVector<double> Thresholds = thresholdsOf(Cycle);
   DenseMap<NodeId, unsigned> Changes;
   bool Changed = true;
@@ -431,6 +437,7 @@ void RangeSolver::iterate(const Component &Cycle, double Cap) {
     for (NodeId Id : Cycle.Members) {
       Interval Old = Result.Values[Id], New = transfer(Id);
       if (Flow[Id].IsHead) {
+        Interval Allowed = AllowedAt(Id);
         New = Old.join(New.meet(Allowed));
         if (New != Old && !IsShort && ++Changes[Id] > ChangesBeforeWidening)
           New = widened(Old, New, Thresholds).meet(Allowed);
@@ -478,12 +485,16 @@ Interval checkedBounds(const Assumption &Assumed) {
 }
 
 Ranges::Ranges(const Graph &Flow) : Flow(&Flow) {
+  if (Flow.Cut)
+    Cut = std::make_shared<Ranges>(*Flow.Cut);
   RangeSolver(*this, nullptr).solve();
 }
 
 Ranges::Ranges(const Graph &Flow, const Ranges &Exact,
                std::vector<Inexactness> Roundings)
     : Flow(&Flow), Roundings(std::move(Roundings)) {
+  if (Flow.Cut)
+    Cut = std::make_shared<Ranges>(*Flow.Cut, *Exact.Cut, this->Roundings);
   RangeSolver(*this, &Exact).solve();
 }
 

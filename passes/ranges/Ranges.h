@@ -47,6 +47,9 @@ public:
   /// For a head: by how much one pass multiplies what it holds, at most.
   double gainOf(NodeId Id) const { return Gains[Id]; }
 
+  /// The same for the cut graph, if there is one.
+  const Ranges *ofCut() const { return Cut.get(); }
+
 private:
   friend class RangeSolver;
 
@@ -55,6 +58,7 @@ private:
   Interval boundOf(const Guard &Test, NodeId Of) const;
 
   const Graph *Flow;
+  std::shared_ptr<const Ranges> Cut;
   std::vector<Inexactness> Roundings;
   std::vector<Interval> Values;
   std::vector<Interval> Arriving;

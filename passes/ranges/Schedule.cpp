@@ -68,6 +68,26 @@ void addComponent(Graph &Flow, ArrayRef<NodeId> Members, const Program &Whole) {
 
 } // namespace
 
+bool cutAtAssumptions(Graph &Flow) {
+  bool HasCut = false;
+  // Loads go first, and what still lies on a cycle then is cut where it can be.
+  for (bool OnlyLoads : {true, false}) {
+    Adjacency Edges(Flow.size());
+    for (NodeId Id = 0; Id < Flow.size(); ++Id)
+      for (const Input &In : Flow[Id].Inputs)
+        Edges[Id].push_back(In.From);
+    for (const std::vector<unsigned> &Members : findComponents(Edges))
+      for (NodeId Id : Members)
+        if (Node &Each = Flow.Nodes[Id]; Members.size() > 1 && Each.Assumed &&
+                                         (Each.Is == Op::Load || !OnlyLoads)) {
+          Each.Inputs.clear();
+          HasCut = Each.IsCut = true;
+        }
+  }
+  findUsers(Flow);
+  return HasCut;
+}
+
 void schedule(Graph &Flow, const Subject &From) {
   // A guard's bound is solved first where it can be, but makes no cycle.
   Adjacency Edges(Flow.size());

@@ -57,10 +57,13 @@ SmallVector<double, 2> sampleArguments(const Node &Each, const Ranges &Proven,
 class Estimator {
 public:
   Estimator(const Graph &Flow, const Ranges &Proven, const Cells &Memory)
-      : Sizes(Flow.size()), Flow(Flow), Proven(Proven), Memory(Memory) {}
+      : Sizes(Flow.size()), Gains(&Proven), Flow(Flow), Proven(Proven),
+        Memory(Memory) {}
   void estimate(const Component &Each);
 
   std::vector<Typical> Sizes;
+  /// The ranges that were solved on this very graph.
+  const Ranges *Gains;
 
 private:
   Typical at(const Input &In) const;
@@ -71,6 +74,7 @@ private:
   void update(NodeId Id, Typical Size);
   Typical afterPasses(NodeId Head, bool OnlyScales, bool Scales) const;
   void spreadAmongHeads(const Component &Cycle);
+  void estimatePasses(const Component &Each);
 
   const Graph &Flow;
   const Ranges &Proven;
@@ -221,8 +225,8 @@ void Estimator::update(NodeId Id, Typical Size) {
 Typical Estimator::afterPasses(NodeId Head, bool OnlyScales,
                                bool Scales) const {
   Typical Before = Sizes[Head];
-  double Gain = Proven.gainOf(Head);
-  double Passes = repeatsAt(Flow, Proven, Head).Likely;
+  double Gain = Gains->gainOf(Head);
+  double Passes = repeatsAt(Flow, *Gains, Head).Likely;
   std::optional<Typical> Result;
   for (const Input &In : Flow[Head].Inputs) {
     Typical After = at(In);
@@ -252,6 +256,18 @@ Typical Estimator::afterPasses(NodeId Head, bool OnlyScales,
 }
 
 void Estimator::estimate(const Component &Each) {
+  estimatePasses(Each);
+  // What was zero at every sample must still be held when it is not.
+  for (NodeId Id : Each.Members)
+    if (Interval Range = Proven.of(Id);
+        Sizes[Id].size() == 0 && Range.magnitude() != 0)
+      Sizes[Id] = {0,
+                   std::min(Range.magnitude(), 1.0) *
+                       (Flow[Id].Is == Op::Math ? 0.25 : 0x1p-8),
+                   true};
+}
+
+void Estimator::estimatePasses(const Component &Each) {
   auto Refresh = [&](bool Heads) {
     for (NodeId Id : Each.Members)
       if (Flow[Id].IsHead == Heads)
@@ -318,6 +334,8 @@ Typical Typical::uniform(Interval Range) {
 }
 
 Count repeatsAt(const Graph &Flow, const Ranges &Proven, NodeId Head) {
+  if (Flow.Cut && (*Flow.Cut)[Head].IsHead)
+    return repeatsAt(*Flow.Cut, *Proven.ofCut(), Head);
   Count Most;
   for (const Input &In : Flow[Head].Inputs)
     Most = {std::max(Most.Bound, In.Passes.Bound),
@@ -332,7 +350,35 @@ std::vector<Typical> estimateTypical(const Graph &Flow, const Ranges &Proven,
   Estimator Estimate(Flow, Proven, Memory);
   for (const Component &Each : Flow.Components)
     Estimate.estimate(Each);
-  return std::move(Estimate.Sizes);
+  if (!Flow.Cut)
+    return std::move(Estimate.Sizes);
+
+  // With the assumed values known, the sums between them are seen clearly.
+  constexpr double FewPasses = 4;
+  Estimator Refined(*Flow.Cut, Proven, Memory);
+  Refined.Gains = Proven.ofCut();
+  Refined.Sizes = Estimate.Sizes;
+  for (bool IsLast : {false, true}) {
+    for (const Component &Each : Flow.Cut->Components)
+      if (!(*Flow.Cut)[Each.Members.front()].IsCut)
+        Refined.estimate(Each);
+    for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+      if (Flow[Id].Is != Op::Slot || !Flow[Id].IsHead || (*Flow.Cut)[Id].IsHead)
+        continue;
+      // Memory that is overwritten a few times holds each of its contents for a
+      // while. Memory that is updated over and over holds their sum.
+      bool IsOverwritten = all_of(Flow[Id].Inputs, [](const Input &In) {
+        return In.Passes.Bound <= FewPasses;
+      });
+      if (!IsOverwritten ||
+          Refined.Sizes[Id].size() > Estimate.Sizes[Id].size())
+        Refined.Sizes[Id] = Estimate.Sizes[Id];
+      for (Graph::User Use : Flow.Users[Id])
+        if (!IsLast && Refined.Sizes[Id].size() < Refined.Sizes[Use.Of].size())
+          Refined.Sizes[Use.Of] = Refined.Sizes[Id];
+    }
+  }
+  return std::move(Refined.Sizes);
 }
 
 double slopeOf(const Graph &Flow, const Ranges &Proven, ArrayRef<Typical> Sizes,
