@@ -43,12 +43,13 @@ bool fits(const Search &State, ArrayRef<Step> Steps, const Ranges &Proven,
   const Step &Chosen = Steps[Id];
   if (givesReal(Each.Is) && !Holds(Chosen.Form, Proven.of(Id)))
     return false;
-  for (auto [In, Form] : zip(Each.Inputs, Chosen.Operands)) {
-    Interval Range = Proven.at(In);
-    if (!Proven.isChecked(Id) || !Each.Assumed || Each.Is == Op::Load)
-      if (!Holds(Form, Range) && !(Chosen.Threshold && Range.isPoint()))
-        return false;
-  }
+  // What a move takes is what it gives, however wide its input's own range.
+  if (isMove(Each.Is))
+    return true;
+  for (auto [In, Form] : zip(Each.Inputs, Chosen.Operands))
+    if (Interval Range = Proven.at(In);
+        !Holds(Form, Range) && !(Chosen.Threshold && Range.isPoint()))
+      return false;
   return Each.Is != Op::Math || State.Prices.price(Id, Chosen, Proven);
 }
 

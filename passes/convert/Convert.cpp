@@ -99,6 +99,9 @@ Number Rewriter::arrive(NodeId Id, unsigned Index) {
   if (Chosen.Proven.at(In).isEmpty() ||
       (Chosen.Proven.at(In).isPoint() && !IsChecked))
     return Compute.constant(Own.Threshold.value_or(Range.lo()), Form);
+  if (isMove(Flow[Id].Is) && !IsChecked)
+    Range = usableRange(Range.meet(rangeOf(Id).widenedBy(
+        Form.isFixed() ? Form.step() : rangeOf(Id).magnitude() * 0x1p-20)));
   if (Chosen[In.From].isConverted()) {
     Number X = State.Numbers[In.From];
     X.Range = Range;

@@ -1,5 +1,6 @@
 #include "report/Describe.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -10,6 +11,7 @@ namespace taffo {
 namespace {
 
 constexpr const char *PassName = "taffo";
+constexpr size_t MostCopies = 32;
 
 /// The variables that the debug information says node \p Each is a value of.
 SmallVector<const DIVariable *, 1> variablesOf(const Node &Each) {
@@ -47,6 +49,7 @@ private:
 
   Instruction *placeFor(NodeId Id) const;
   bool isChecked(NodeId Id) const;
+  bool isHarmless(NodeId Id) const;
   void add(NodeId Id, const void *Key, VariableReport Text);
   void announce(const Entry &Each);
 
@@ -78,6 +81,24 @@ bool Describer::isChecked(NodeId Id) const {
                 [&](const Input &In) { return Chosen.checks(In.From); }) ||
          any_of(Flow.Users[Id],
                 [&](Graph::User Use) { return Chosen.checks(Use.Of); });
+}
+
+/// Whether \p Id stays float by the user's wish, or only marks the place where
+/// numbers enter or leave converted code.
+bool Describer::isHarmless(NodeId Id) const {
+  if (Chosen[Id].Why != Obstacle::NoGain)
+    return Chosen[Id].Why == Obstacle::Disabled;
+  SmallSetVector<NodeId, 8> Copies;
+  Copies.insert(Id);
+  for (size_t Next = 0; Next < std::min(Copies.size(), MostCopies); ++Next)
+    for (Graph::User Use : Flow.Users[Copies[Next]]) {
+      if (Chosen[Use.Of].isConverted() || Flow[Use.Of].Is == Op::Sink)
+        continue;
+      if (!isMove(Flow[Use.Of].Is))
+        return false;
+      Copies.insert(Use.Of);
+    }
+  return true;
 }
 
 void Describer::add(NodeId Id, const void *Key, VariableReport Text) {
@@ -127,7 +148,7 @@ void Describer::announce(const Entry &Each) {
 
   std::string Where = Text.File + ":" + std::to_string(Text.Line) + ": ";
   if (Stays && Text.Annotated && !Text.Range.isPoint() &&
-      Chosen[Each.Speaker].Why != Obstacle::Disabled &&
+      !isHarmless(Each.Speaker) &&
       !From.Whole.coreOf(*Place->getModule()).HasFloatUnit &&
       Warned.insert(Where + Text.Name).second)
     Context.diagnose(DiagnosticInfoGeneric(Where + Message, DS_Warning));
