@@ -3,6 +3,7 @@
 // one that is not costs a conversion. The best choice is a minimum cut.
 
 #include "choose/Search.h"
+#include "estimate/Pace.h"
 #include "numeric/MinCut.h"
 
 using namespace llvm;
@@ -13,6 +14,10 @@ namespace {
 /// The estimate is rough, so integers have to win by a margin.
 constexpr double Caution = 1.1;
 constexpr double CyclesPerCheck = 3;
+/// Data is likely to be read more often than the loops show, so gains in
+/// filling an array hardly make up for slowing float code that computes with
+/// it.
+constexpr double ReaderWeight = 4;
 /// Settles a tie in favour of what the user annotated.
 constexpr double Preference = 0.5;
 
@@ -20,7 +25,8 @@ class Ledger {
 public:
   Ledger(const Search &State, const Ranges &Proven, ArrayRef<Step> Steps)
       : Cut(State.Classes.size()), State(State), Flow(State.Flow),
-        Proven(Proven), Steps(Steps) {}
+        Proven(Proven), Steps(Steps),
+        Timing(Flow, State.From, State.Prices, Steps) {}
   void addNode(NodeId Id, Price Own);
   void addEdge(NodeId Id, unsigned Index);
 
@@ -31,6 +37,7 @@ private:
   const Graph &Flow;
   const Ranges &Proven;
   ArrayRef<Step> Steps;
+  Pace Timing;
 };
 
 void Ledger::addNode(NodeId Id, Price Own) {
@@ -39,7 +46,8 @@ void Ledger::addNode(NodeId Id, Price Own) {
   if (Proven.isChecked(Id) && State.Profile.Overflow != OverflowMode::Unchecked)
     Cycles += CyclesPerCheck * Processor.Cycles.Alu;
   double Runs = State.Runs.of(Flow.placeOf(Id));
-  double Gain = Runs * (State.Prices.floatCycles(Id) - Caution * Cycles);
+  double Gain =
+      Runs * (Timing.inFloat(Id) - Caution * Timing.converted(Id, Cycles));
   if (!Flow[Id].Parts.empty() && !Processor.HasFloatUnit)
     Gain += Preference * std::max(Runs, 1.0);
   Cut.addGain(State.ClassIndex[Id], Gain);
@@ -72,15 +80,19 @@ void Ledger::addEdge(NodeId Id, unsigned Index) {
     double Entering = Cycles(Format::ieee(), Wanted);
     if (!SourceCan)
       return Cut.addGain(User, -Entering);
-    double Rescaling = Cycles(Steps[In.From].Form, Wanted);
+    double Rescaling = Timing.crossing(Id, Cycles(Steps[In.From].Form, Wanted));
     Cut.addGain(User, -Rescaling);
     // A comparison or a cast is converted only along with its operands.
     Cut.addPenalty(User, Source,
                    givesReal(Flow[Id].Is)
-                       ? Entering - Rescaling
+                       ? std::max(Entering - Rescaling, 0.0)
                        : 2 * Runs * State.Prices.floatCycles(Id));
   }
   double Leaving = Cycles(Steps[In.From].Form, Format::ieee());
+  if (Flow[In.From].Is == Op::Load && Flow[Id].Is != Op::Sink)
+    Leaving *= State.From.Whole.isRecursive(*In.At->getFunction())
+                   ? ReaderWeight * Count::unknown().Likely
+                   : ReaderWeight;
   if (UserCan)
     Cut.addPenalty(Source, User, Leaving);
   else

@@ -200,7 +200,7 @@ bool jam(Loop &L, LoopBudget Budget, LoopContext &In) {
     return true;
   // The copies are the lanes; the loop itself would have to gather.
   if (Budget.Vectorizes)
-    addStringMetadataToLoop(&L, "llvm.loop.isvectorized", 1);
+    keepScalar(L);
   // What the copies of the outer body and the passes left over don't take.
   Budget.CodeBytes /= 2;
   setBudget(L, Budget);

@@ -36,6 +36,8 @@ void shareAddresses(LoopContext &In);
 void fenceStatements(llvm::BasicBlock &Block, unsigned Registers,
                      llvm::ScalarEvolution &Evolution);
 
+/// Keeps LLVM's loop vectorizer away from \p L.
+void keepScalar(llvm::Loop &L);
 /// Whether \p I becomes part of another instruction, or of none.
 bool isFree(const llvm::Instruction &I);
 /// The call that \p Block makes to report a failed check, if that is its job.

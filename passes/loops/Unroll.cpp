@@ -9,6 +9,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
 using namespace llvm;
@@ -21,6 +22,8 @@ constexpr unsigned AmpleSize = 96;
 /// More copies only lengthen the remainder, where the count is unknown.
 constexpr unsigned MostCopiesAtRunTime = 4;
 constexpr unsigned TripCountCost = 16;
+/// In bytes. Within this, whole vectors are loaded and shuffled.
+constexpr unsigned WidestStride = 32;
 
 /// The accesses that go over the same row in every pass of the loop around. If
 /// \p L is unrolled in full, LLVM gives each element of theirs a register.
@@ -34,6 +37,21 @@ unsigned repeatedRows(const Loop &L, ScalarEvolution &Evolution) {
             Evolution.isLoopInvariant(Row->getStart(), L.getParentLoop()))
           Rows.insert(Row);
   return Rows.size();
+}
+
+bool isContiguous(const Loop &L, ScalarEvolution &Evolution) {
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block) {
+      Value *Address = getLoadStorePointerOperand(&I);
+      if (!Address || L.isLoopInvariant(Address))
+        continue;
+      const auto *Row = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Address));
+      const auto *Step =
+          Row ? dyn_cast<SCEVConstant>(Row->getOperand(1)) : nullptr;
+      if (!Step || Step->getAPInt().abs().ugt(WidestStride))
+        return false;
+    }
+  return true;
 }
 
 unsigned copiesFor(unsigned Trips, unsigned Size, unsigned Most) {
@@ -71,7 +89,14 @@ std::optional<unsigned> sizeOf(const Loop &L) {
   return std::max(Size, 3U) - 2;
 }
 
+void keepScalar(Loop &L) {
+  addStringMetadataToLoop(&L, "llvm.loop.isvectorized", 1);
+}
+
 bool unroll(Loop &L, LoopBudget Budget, LoopContext &In) {
+  // A vector gathered from a column is slower than its elements one by one.
+  if (Budget.Vectorizes && !isContiguous(L, In.Evolution))
+    keepScalar(L);
   std::optional<unsigned> Size = sizeOf(L);
   if (Budget.Vectorizes || !Size ||
       isa<SCEVCouldNotCompute>(In.Evolution.getExitCount(&L, L.getLoopLatch())))
