@@ -140,9 +140,9 @@ Expected<Unit> compileUnit(Session &Run, const Words &FrontEndArgs) {
     Result.Main = Part::of(std::move(Result.Main.Code), FrontEndArgs);
   }
   // They are for the link, whose command line a build system keeps apart.
-Result.Main.Args.push_back("-Wno-unknown-warning-option");
-append(Result.Main.Args, Run.Command.WarningOptions);
-recordOptimization(Result.Main);
+  Result.Main.Args.push_back("-Wno-unknown-warning-option");
+  append(Result.Main.Args, Run.Command.WarningOptions);
+  recordOptimization(Result.Main);
   recordOptimization(Result.Device);
   return Result;
 }

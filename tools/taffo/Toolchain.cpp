@@ -242,9 +242,10 @@ Words linkOptions(const Session &Run) {
 Words adoptedLinkOptions(const Session &Run, bool UsesOpenMP) {
   Words Options = hostedLibraries(Run);
   // Our object says that it needs no executable stack and arm-none-eabi-gcc's
-// say nothing, a mix that ld warns about.
-if (Run.Profile.Main.isBareMetal()) Options.push_back("-Wl,-z,noexecstack");
-// GCC's own OpenMP library lacks the calls that Clang emits.
+  // say nothing, a mix that ld warns about.
+  if (Run.Profile.Main.isBareMetal())
+    Options.push_back("-Wl,-z,noexecstack");
+  // GCC's own OpenMP library lacks the calls that Clang emits.
   if ((UsesOpenMP || Run.Profile.Accelerator) &&
       Run.Profile.Main.Runtime == "host")
     Options.push_back(TAFFO_LLVM_LIB_DIR "/libomp.so");
