@@ -3,9 +3,10 @@
 
 #include "Pipeline.h"
 
-#include "choose/Choose.h"
+#include "choose/Budget.h"
 #include "convert/Convert.h"
 #include "convert/Narrow.h"
+#include "estimate/FloatTime.h"
 #include "loops/Factors.h"
 #include "loops/HotLoops.h"
 #include "loops/SinkStores.h"
@@ -13,6 +14,7 @@
 #include "memory/Refine.h"
 #include "program/Lower.h"
 #include "report/Describe.h"
+#include "report/DescribeErrors.h"
 #include "report/Dump.h"
 #include "tables/Placement.h"
 
@@ -77,7 +79,8 @@ void simplify(Program &Whole, Seeds &Annotations) {
   unmarkDisjointAccesses(Whole);
 }
 
-Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile) {
+Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile,
+               const TuneOptions &Options) {
   PointsTo Pointers(Whole, PointsTo::IndirectCalls::Opaque);
   emptyUnusedFunctions(Whole, Pointers);
   if (dumps("code"))
@@ -89,7 +92,7 @@ Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile) {
   IntegerRanges Integers(Whole, Annotations, Memory, SlotParts);
   Subject From{Whole, Annotations, Memory, SlotParts, Integers};
   Graph Flow = buildGraph(From);
-  Plan Chosen = choosePlan(Flow, From, Profile);
+  Plan Chosen = chooseWithinBudget(Flow, From, Profile);
   if (hoistFactors(Flow, From, Chosen)) {
     Flow = buildGraph(From);
     Chosen = choosePlan(Flow, From, Profile);
@@ -97,7 +100,10 @@ Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile) {
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
   std::vector<Narrowing> Narrowed = chooseNarrowings(Flow, From, Chosen);
-  Report Result = describePlan(Flow, From, Chosen);
+  Report Result = describePlan(Flow, From, Chosen,
+                               floatCyclesAround(Flow, From, Chosen, Profile));
+  if (Options.BoundsErrors || !Profile.MaxError.empty())
+    describeErrors(Flow, From, Chosen, Profile, Result);
   markHotLoops(Flow, From, Chosen);
   applyPlan(Flow, From, Chosen, Profile);
   applyNarrowings(Narrowed);
@@ -132,7 +138,9 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
     simplify(Whole, *Annotations);
     if (Device.Code)
       Accelerator = withRoomForTables(*Device.Code, Accelerator);
-    Result = convert(Whole, *Annotations, Profile);
+    Result = convert(Whole, *Annotations, Profile, Options);
+    if (Error Problem = checkBudgets(Result, Profile, Options.IsWhole))
+      return Problem;
   }
   removeMarks(Whole);
   Result.BoardName = Profile.Name;

@@ -26,6 +26,11 @@ struct Side {
 struct TuneOptions {
   /// False builds the float baseline: annotations are checked and removed.
   bool Tune = true;
+  /// Whether the report gets its targets and their error bounds.
+  bool BoundsErrors = true;
+  /// Whether this is all of the program, and not an object that is linked
+  /// later.
+  bool IsWhole = false;
 };
 
 /// Tunes a whole program in place. \p Device is empty without an accelerator,

@@ -102,7 +102,15 @@ void addUpCycles(const Search &State, ArrayRef<Price> Own, Plan &Result) {
 
 } // namespace
 
-Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile) {
+std::vector<Demand> usualDemands(const Graph &Flow, const Subject &From,
+                                 const Board &Profile) {
+  Ranges Exact(Flow);
+  return findDemands(Flow, From, Exact,
+                     estimateTypical(Flow, Exact, From.Memory), Profile);
+}
+
+Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
+                const Steering &Steer) {
   Ranges Exact(Flow);
   Ranges Proven(Flow, Exact,
                 std::vector(Flow.size(), Inexactness{0, 0, 0, false}));
@@ -110,7 +118,9 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile) {
   Frequencies Runs(From);
   Search State{Flow, From, Profile, Prices, Runs};
   State.Sizes = estimateTypical(Flow, Exact, From.Memory);
-  State.Needs = findDemands(Flow, From, Exact, State.Sizes, Profile);
+  State.Needs = Steer.Needs.empty()
+                    ? findDemands(Flow, From, Exact, State.Sizes, Profile)
+                    : Steer.Needs;
   formClasses(State);
 
   std::vector<Step> Steps;
@@ -125,7 +135,7 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile) {
     chooseOperands(State, Proven, Steps);
     if (priceSteps(State, Proven, Steps, Own))
       continue;
-    if (!std::exchange(IsWeighed, true) &&
+    if (Steer.WeighsPayoff && !std::exchange(IsWeighed, true) &&
         pinWhatDoesNotPay(State, Proven, Steps, Own))
       continue;
 

@@ -3,13 +3,26 @@
 #ifndef TAFFO_CHOOSE_CHOOSE_H
 #define TAFFO_CHOOSE_CHOOSE_H
 
+#include "choose/Demand.h"
 #include "plan/Plan.h"
 
 namespace taffo {
 
+/// How the search for an error budget departs from the usual plan.
+struct Steering {
+  /// Indexed by node; empty for the usual ones.
+  std::vector<Demand> Needs;
+  /// False converts whatever can be, even where that is slower.
+  bool WeighsPayoff = true;
+};
+
+std::vector<Demand> usualDemands(const Graph &Flow, const Subject &From,
+                                 const Board &Profile);
+
 /// A plan that is precise enough, that pays, and in which no value can leave
 /// its format unchecked.
-Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile);
+Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
+                const Steering &Steer = {});
 
 } // namespace taffo
 

@@ -32,6 +32,12 @@ struct Demand {
   bool NeedsIeee = false;
   /// It is always a multiple of 2^-Grain.
   int Grain = NoGrain;
+  /// Set only to spend an error budget: the most fraction bits that it gets,
+  /// and an error that a product or a call may make whatever Noise says.
+  int MostFraction = INT_MAX;
+  double Tolerance = 0;
+
+  bool operator==(const Demand &) const = default;
 
   static constexpr int NoGrain = INT_MAX;
 };

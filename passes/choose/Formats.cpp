@@ -88,6 +88,8 @@ Group FormatChooser::spanOf(const Class &Each) const {
   }
   unsigned Bits = Each.Kind == Width::Wide ? 64 : 32;
   int Top = fitWithRoom(Each.Range, State.bitsOf(Each, Each.Kind)).Fraction;
+  for (NodeId Id : Each.Members)
+    Top = std::min(Top, State.Needs[Id].MostFraction);
   if (Each.Range.magnitude() == 0)
     return {INT_MIN / 4, INT_MIN / 4, INT_MAX / 4, Bits, true};
   // Bits that the source's own type would round away need not be kept.

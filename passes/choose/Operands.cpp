@@ -165,6 +165,8 @@ void OperandChooser::choose(NodeId Id) {
     Chosen.Wanted.Absolute = Chosen.IsExact || Chosen.Wanted.Relative
                                  ? 0
                                  : std::min(ToleranceShare * Noise, Needs.Bias);
+  if (!Chosen.IsExact)
+    Chosen.Wanted.Absolute = std::max(Chosen.Wanted.Absolute, Needs.Tolerance);
 }
 
 } // namespace

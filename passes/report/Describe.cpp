@@ -37,7 +37,7 @@ class Describer {
 public:
   Describer(const Graph &Flow, const Subject &From, const Plan &Chosen)
       : Flow(Flow), From(From), Chosen(Chosen) {}
-  Report run();
+  Report run(ArrayRef<double> FloatCycles);
 
 private:
   struct Entry {
@@ -154,7 +154,7 @@ void Describer::announce(const Entry &Each) {
     Context.diagnose(DiagnosticInfoGeneric(Where + Message, DS_Warning));
 }
 
-Report Describer::run() {
+Report Describer::run(ArrayRef<double> FloatCycles) {
   DenseSet<std::pair<StringRef, unsigned>> Annotated;
   for (const Part &Each : From.Annotations.parts())
     Annotated.insert({Each.Name, Each.Origin->Line});
@@ -188,13 +188,10 @@ Report Describer::run() {
     Each.Text.TypicalMagnitude = Chosen.Sizes[Each.Speaker].size();
     Each.Text.Reason = Why.Reason;
     Each.Text.Remedy = Why.Remedy;
+    Each.Text.FloatCycles = FloatCycles[Each.Speaker];
     announce(Each);
     Result.Variables.push_back(Each.Text);
   }
-  StringSet<> Targets;
-  for (const Seed &Each : From.Annotations.sources())
-    if (Each.Target && Targets.insert(*Each.Target).second)
-      Result.Targets.push_back({*Each.Target, std::nullopt});
   Result.FloatCycles = Chosen.FloatCycles;
   Result.TunedCycles = Chosen.TunedCycles;
   return Result;
@@ -202,9 +199,9 @@ Report Describer::run() {
 
 } // namespace
 
-Report describePlan(const Graph &Flow, const Subject &From,
-                    const Plan &Chosen) {
-  return Describer(Flow, From, Chosen).run();
+Report describePlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
+                    ArrayRef<double> FloatCycles) {
+  return Describer(Flow, From, Chosen).run(FloatCycles);
 }
 
 } // namespace taffo

@@ -10,7 +10,8 @@ namespace taffo {
 
 /// Also issues a remark for each variable, and a warning for each annotated one
 /// that stays float on a processor without an FPU.
-Report describePlan(const Graph &Flow, const Subject &From, const Plan &Chosen);
+Report describePlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
+                    llvm::ArrayRef<double> FloatCycles);
 
 struct Explanation {
   std::string Reason;

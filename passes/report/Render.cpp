@@ -44,17 +44,28 @@ std::string summary(const Report &R) {
   return Text;
 }
 
-std::string location(const VariableReport &Variable) {
-  std::string File = Variable.File.empty() ? "<unknown>" : Variable.File;
-  return Variable.Line ? File + ":" + std::to_string(Variable.Line) : File;
+std::string location(const std::string &File, unsigned Line) {
+  std::string Name = File.empty() ? "<unknown>" : File;
+  return Line ? Name + ":" + std::to_string(Line) : Name;
 }
 
 std::string errorBoundText(const TargetReport &Target) {
   if (!Target.ErrorBound || !std::isfinite(*Target.ErrorBound))
     return "no error bound is proven";
-  // Half a unit of the last digit printed, so that the text is a bound too.
-  return "absolute error at most " + roughly(*Target.ErrorBound * 1.005);
+  return "absolute error at most " + atMost(*Target.ErrorBound) +
+         (Target.Budget ? ", of " + roughly(*Target.Budget) + " allowed" : "");
 }
+
+std::string sourceText(const TargetReport &Target, const ErrorSource &Source) {
+  double Share = Source.Error / Target.ErrorBound.value_or(0);
+  return (std::isfinite(Share)
+              ? std::to_string(std::lround(100 * Share)) + "% from "
+              : "because of ") +
+         Source.Note.Text + " at " +
+         location(Source.Note.File, Source.Note.Line);
+}
+
+std::string atMost(double Bound) { return roughly(Bound * 1.005); }
 
 std::string roughly(double Value) {
   char Text[32];

@@ -25,8 +25,12 @@ const char *rangeStatus(const VariableReport &Variable);
 std::optional<double> predictedSpeedup(const Report &R);
 /// How much was converted and what that should gain, in one or two sentences.
 std::string summary(const Report &R);
-std::string location(const VariableReport &Variable);
+std::string location(const std::string &File, unsigned Line);
 std::string errorBoundText(const TargetReport &Target);
+/// Such as "40% from rounding a product in s8.24 at gemm.c:12".
+std::string sourceText(const TargetReport &Target, const ErrorSource &Source);
+/// \p Bound to three significant digits, rounded up so that it is a bound too.
+std::string atMost(double Bound);
 /// \p Value to three significant digits.
 std::string roughly(double Value);
 

@@ -8,7 +8,9 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 
 using namespace llvm;
 
@@ -44,7 +46,8 @@ code, .source { font: 13px/1.5 ui-monospace, monospace; }
 .converted { border-color: #2a9d6a; background: #2a9d6a22; }
 .float { border-color: #d9822b; background: #d9822b22; }
 .bar { height: 1rem; min-width: 2px; margin-top: .25rem; background: #4878b8; }
-.chart td:last-child { width: 50%; }
+.chart td:last-child { width: 35%; }
+h3 { margin-bottom: .3rem; }
 .note { color: #888; }
 </style></head><body>
 )";
@@ -87,31 +90,70 @@ static void renderOverview(const Report &R, raw_ostream &OS) {
   OS << "<p class=\"note\">" << PrecisionNote << "</p>\n";
 }
 
+static std::string link(const std::string &File, unsigned Line) {
+  return "<a href=\"#" + anchor(File, Line) + "\">" +
+         escaped(location(File, Line)) + "</a>";
+}
+
 static void renderTargets(const Report &R, raw_ostream &OS) {
-  if (R.Targets.empty())
+  if (!R.Targets.empty())
+    OS << "<h2>Targets</h2>\n";
+  for (const TargetReport &Target : R.Targets) {
+    OS << "<h3>" << escaped(Target.Name) << ": " << errorBoundText(Target)
+       << "</h3>\n<table class=\"chart\">\n";
+    for (const auto &[Note, Error] : Target.Sources) {
+      bool IsPart = Target.ErrorBound && std::isfinite(Error);
+      renderRow({escaped(Note.Text), link(Note.File, Note.Line),
+                 IsPart ? roughly(Error) : "",
+                 IsPart ? bar(Error, *Target.ErrorBound) : ""},
+                OS);
+    }
+    OS << "</table>\n";
+  }
+  if (R.Flips.empty())
     return;
-  OS << "<h2>Targets</h2>\n<table>\n";
-  for (const TargetReport &Target : R.Targets)
-    renderRow({escaped(Target.Name), errorBoundText(Target)}, OS);
-  OS << "</table>\n";
+  OS << "<h2>Decisions that an error could change</h2>\n<table>\n";
+  for (const SourceNote &Flip : R.Flips)
+    renderRow({link(Flip.File, Flip.Line), escaped(Flip.Text)}, OS);
+  OS << "</table>\n<p class=\"note\">The bounds allow for either "
+        "outcome.</p>\n";
 }
 
 static void renderLeftInFloat(Variables All, raw_ostream &OS) {
-  std::vector<const VariableReport *> Left;
-  // The user asked for the annotated ones, so they come first.
-  for (bool Annotated : {true, false})
-    for (const VariableReport *V : All)
-      if (V->Form.isIeee() && V->Annotated == Annotated)
-        Left.push_back(V);
+  std::vector<size_t> Left;
+  for (auto [Index, V] : enumerate(All))
+    if (V->Form.isIeee())
+      Left.push_back(Index);
   if (Left.empty())
     return;
+  // Among equals, the user asked for the annotated ones.
+  std::ranges::sort(Left, {}, [&](size_t Index) {
+    return std::tuple(-All[Index]->FloatCycles, !All[Index]->Annotated, Index);
+  });
   OS << "<h2>What stayed float</h2>\n<table>\n";
-  renderRow({"Variable", "Where", "Why", "Remedy"}, OS, "th");
-  for (const VariableReport *V : Left)
-    renderRow({"<code>" + escaped(V->Name) + "</code>",
-               "<a href=\"#" + anchor(V->File, V->Line) + "\">" +
-                   escaped(location(*V)) + "</a>",
-               escaped(V->Reason), escaped(V->Remedy)},
+  renderRow({"Variable", "Where", "Cycles", "Why", "Remedy"}, OS, "th");
+  for (size_t Index : Left) {
+    const VariableReport &V = *All[Index];
+    renderRow({"<code>" + escaped(V.Name) + "</code>", link(V.File, V.Line),
+               roughly(V.FloatCycles) +
+                   bar(V.FloatCycles, All[Left.front()]->FloatCycles),
+               escaped(V.Reason), escaped(V.Remedy)},
+              OS);
+  }
+  OS << "</table>\n<p class=\"note\">Cycles are an estimate for all the float "
+        "arithmetic that a variable is connected to.</p>\n";
+}
+
+static void renderL1(const Report &R, raw_ostream &OS) {
+  if (R.L1.empty())
+    return;
+  double Total = 0;
+  for (const MemoryUse &Use : R.L1)
+    Total += static_cast<double>(Use.Bytes);
+  OS << "<h2>L1</h2>\n<table class=\"chart\">\n";
+  for (const MemoryUse &Use : R.L1)
+    renderRow({escaped(Use.Name), utostr(Use.Bytes) + " bytes",
+               bar(static_cast<double>(Use.Bytes), Total)},
               OS);
   OS << "</table>\n";
 }
@@ -168,7 +210,9 @@ static std::vector<std::string> readLines(StringRef File) {
   return Lines;
 }
 
-static void renderSource(StringRef File, Variables InFile, raw_ostream &OS) {
+/// \p Noted are further lines that the page links to.
+static void renderSource(StringRef File, Variables InFile,
+                         const std::set<size_t> &Noted, raw_ostream &OS) {
   std::vector<std::string> Lines = readLines(File);
   bool Whole = Lines.size() <= MaxWholeFileLines &&
                any_of(InFile, [](const auto *V) { return V->Annotated; });
@@ -179,10 +223,14 @@ static void renderSource(StringRef File, Variables InFile, raw_ostream &OS) {
   };
   if (Whole)
     Show(1, Lines.size());
+  std::set<size_t> Linked = Noted;
   for (const VariableReport *V : InFile) {
     Shown[V->Line].push_back(V);
-    Show(V->Line > ContextLines ? V->Line - ContextLines : 1,
-         V->Line + ContextLines);
+    Linked.insert(V->Line);
+  }
+  for (size_t Line : Linked) {
+    Shown.try_emplace(Line);
+    Show(Line > ContextLines ? Line - ContextLines : 1, Line + ContextLines);
   }
 
   OS << "<h2>" << escaped(File.empty() ? "<unknown>" : File) << "</h2>\n";
@@ -193,7 +241,7 @@ static void renderSource(StringRef File, Variables InFile, raw_ostream &OS) {
     if (Line > 1 && !Shown.contains(Line - 1))
       renderRow({"", "&hellip;"}, OS);
     OS << "<tr";
-    if (!Declared.empty())
+    if (Linked.contains(Line))
       OS << " id=\"" << anchor(File, Line) << "\"";
     OS << "><td class=\"number\">" << Line << "</td><td>";
     if (Line >= 1 && Line <= Lines.size())
@@ -212,11 +260,21 @@ void renderHtml(const Report &R, raw_ostream &OS) {
   renderTargets(R, OS);
   renderLeftInFloat(Sorted, OS);
   renderTables(R, OS);
-  for (Variables Rest = Sorted; !Rest.empty();) {
-    StringRef File = Rest.front()->File;
+  renderL1(R, OS);
+
+  std::map<std::string, std::set<size_t>> Files;
+  for (const VariableReport *V : Sorted)
+    Files.try_emplace(V->File);
+  for (const SourceNote &Flip : R.Flips)
+    Files[Flip.File].insert(Flip.Line);
+  for (const TargetReport &Target : R.Targets)
+    for (const ErrorSource &Source : Target.Sources)
+      Files[Source.Note.File].insert(Source.Note.Line);
+  Variables Rest = Sorted;
+  for (const auto &Each : Files) {
     Variables InFile =
-        Rest.take_while([&](const auto *V) { return V->File == File; });
-    renderSource(File, InFile, OS);
+        Rest.take_while([&](const auto *V) { return V->File == Each.first; });
+    renderSource(Each.first, InFile, Each.second, OS);
     Rest = Rest.drop_front(InFile.size());
   }
   OS << "</body></html>\n";

@@ -50,13 +50,28 @@ static json::Value toJson(const VariableReport &V) {
       {"converted", !V.Form.isIeee()},
       {"format", toJson(V.Form)},
       {"narrowedBits", V.NarrowedBits ? json::Value(V.NarrowedBits) : nullptr},
-      {"reason", textOrNull(V.Reason)},
+      {"floatCycles", number(V.FloatCycles)},
+{"reason", textOrNull(V.Reason)},
       {"remedy", textOrNull(V.Remedy)}};
 }
 
+static json::Object toJson(const SourceNote &Note) {
+  return json::Object{{"file", text(Note.File)},
+                      {"line", Note.Line},
+                      {"what", text(Note.Text)}};
+}
+
 static json::Value toJson(const TargetReport &Target) {
+  json::Array Sources;
+  for (const ErrorSource &Source : Target.Sources) {
+    json::Object Each = toJson(Source.Note);
+    Each["error"] = number(Source.Error);
+    Sources.push_back(std::move(Each));
+  }
   return json::Object{{"name", text(Target.Name)},
-                      {"errorBound", number(Target.ErrorBound)}};
+                      {"errorBound", number(Target.ErrorBound)},
+                      {"maxError", number(Target.Budget)},
+                      {"contributors", std::move(Sources)}};
 }
 
 static json::Value toJson(const TableReport &Table) {
@@ -79,6 +94,14 @@ void renderJson(const Report &R, raw_ostream &OS) {
     Out.attributeArray("targets", [&] {
       for (const TargetReport &Target : R.Targets)
         Out.value(toJson(Target));
+    });
+    Out.attributeArray("flips", [&] {
+      for (const SourceNote &Flip : R.Flips)
+        Out.value(toJson(Flip));
+    });
+    Out.attributeArray("l1", [&] {
+      for (const MemoryUse &Use : R.L1)
+        Out.value(json::Object{{"use", Use.Name}, {"bytes", Use.Bytes}});
     });
     Out.attributeArray("variables", [&] {
       for (const VariableReport *Variable : inSourceOrder(R))

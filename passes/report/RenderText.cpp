@@ -7,7 +7,7 @@ using namespace llvm;
 namespace taffo {
 
 static void renderVariable(const VariableReport &V, raw_ostream &OS) {
-  OS << location(V) << ": '" << V.Name << "'";
+  OS << location(V.File, V.Line) << ": '" << V.Name << "'";
   if (!V.Function.empty())
     OS << " in " << V.Function;
   OS << ": " << V.Form.str() << ", range " << V.Range.str() << " "
@@ -30,8 +30,15 @@ void renderText(const Report &R, raw_ostream &OS) {
     renderVariable(*Variable, OS);
   if (!R.Targets.empty())
     OS << "\nTargets\n";
-  for (const TargetReport &Target : R.Targets)
+  for (const TargetReport &Target : R.Targets) {
     OS << Target.Name << ": " << errorBoundText(Target) << "\n";
+    for (const ErrorSource &Source : Target.Sources)
+      OS << "    " << sourceText(Target, Source) << "\n";
+  }
+  if (!R.Flips.empty())
+    OS << "\nDecisions that an error could change\n";
+  for (const SourceNote &Flip : R.Flips)
+    OS << location(Flip.File, Flip.Line) << ": " << Flip.Text << "\n";
   if (!R.Tables.empty())
     OS << "\nTables\n";
   for (const TableReport &Table : R.Tables)

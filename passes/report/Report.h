@@ -31,12 +31,41 @@ struct VariableReport {
   /// For a variable that stays float: why, and what would change that.
   std::string Reason;
   std::string Remedy;
+  /// Also the estimated cycles of the float arithmetic that it takes part in.
+  double FloatCycles = 0;
+};
+
+/// Something said of one line of the source.
+struct SourceNote {
+  std::string File;
+  unsigned Line = 0;
+  std::string Text;
+
+  auto operator<=>(const SourceNote &) const = default;
+};
+
+struct ErrorSource {
+  SourceNote Note;
+  /// Its part of the bound; infinite if it is why there is none.
+  double Error = 0;
 };
 
 struct TargetReport {
   std::string Name;
   /// A bound on the absolute error, where one is proven.
   std::optional<double> ErrorBound;
+  std::string File{};
+  unsigned Line = 0;
+  /// What maxError allows it.
+  std::optional<double> Budget{};
+  /// The largest first.
+  std::vector<ErrorSource> Sources{};
+};
+
+/// One use of an accelerator's L1.
+struct MemoryUse {
+  std::string Name;
+  uint64_t Bytes = 0;
 };
 
 struct TableReport {
@@ -52,7 +81,11 @@ struct Report {
   std::string BoardName;
   std::vector<VariableReport> Variables;
   std::vector<TargetReport> Targets;
+  /// The comparisons and casts whose outcome an error could change.
+  std::vector<SourceNote> Flips;
   std::vector<TableReport> Tables;
+  /// Together they are all of L1; empty without an accelerator.
+  std::vector<MemoryUse> L1;
   /// Estimated cycles of the program's arithmetic, before and after tuning.
   double FloatCycles = 0;
   double TunedCycles = 0;

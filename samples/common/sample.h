@@ -1,6 +1,8 @@
 // What the samples share: annotations, inputs, output and timing.
 //
 //   -DUSE_DOUBLE   `real` is double, and not float
+//   -DUSE_LONG_DOUBLE  it is long double, to stand in for exact arithmetic
+//   -DALL_DIGITS   print more digits than a float has
 //   -DMEDIUM       the larger problem size, where a sample has two
 //   -DTIME_KERNEL  print the kernel's wall time to stderr
 //   -DPRINT_LIMIT  the most elements printed of each array
@@ -12,7 +14,12 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#ifdef USE_DOUBLE
+#if defined(USE_LONG_DOUBLE)
+typedef long double real;
+#define R(literal) literal##L
+#define MATH(function) function##l
+#define REAL_FORMAT "%.21Lg"
+#elif defined(USE_DOUBLE)
 typedef double real;
 #define R(literal) literal
 #define MATH(function) function
@@ -21,7 +28,11 @@ typedef double real;
 typedef float real;
 #define R(literal) literal##f
 #define MATH(function) function##f
+#ifdef ALL_DIGITS
+#define REAL_FORMAT "%.17g"
+#else
 #define REAL_FORMAT "%.9g"
+#endif
 #endif
 
 #ifdef MEDIUM

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from fnmatch import fnmatch
 from pathlib import Path
 
+from .bounds import Budgets, judge, verdict_table
 from .compile_time import compile_time_table, measure_compile_time
 from .measure import Method, Result, measure
 from .present import Series, chart, sweep_tables, table, to_json
@@ -37,6 +38,12 @@ def _parse_arguments() -> argparse.Namespace:
     add("--no-cache", action="store_true", help="simulate float builds that were seen before, too")
     add("--functions", type=positive, action="append", metavar="N",
         help="a size for compile-time (default: 100 and 1000)")
+    bounds = parser.add_mutually_exclusive_group().add_argument
+    bounds("--bounds", action="store_true", help="hold the proven bounds against long double")
+    bounds("--budget", type=float, metavar="SHARE",
+           help="the same, with maxError at this share of the largest result")
+    bounds("--published", type=float, metavar="SHARE",
+           help="the same, with maxError at this share of Daisy's bound")
     add("--json", type=Path, metavar="FILE")
     add("--chart", type=Path, metavar="FILE.svg")
     add("--check", action="store_true", help="fail if an error is over its suite's limit")
@@ -49,6 +56,11 @@ def _parse_arguments() -> argparse.Namespace:
         if not suite or not suite.paper_sweeps:
             parser.error("--paper applies to sethet and luthet")
         args.sweep += suite.paper_sweeps
+    args.bounds |= bool(args.budget or args.published)
+    if args.bounds and (args.suite not in ("polybench", "fpbench", "daisy") or args.sweep
+                        or args.chart or args.peer or args.profile):
+        parser.error("bounds are measured on polybench, fpbench and daisy, without --sweep, "
+                     "--chart, --peer or --profile")
     if any("=" not in sweep for sweep in args.sweep):
         parser.error("--sweep takes a key and its values, such as maxBits=16,32")
     if not suite and (args.kernels or args.sweep or args.chart):
@@ -86,6 +98,21 @@ def _measure_all(benchmarks: list[Benchmark], tools: Toolchain, method: Method,
     return results
 
 
+def _run_bounds(args: argparse.Namespace, tools: Toolchain, benchmarks: list[Benchmark],
+                method: Method) -> bool:
+    budgets = Budgets(args.budget, args.published)
+    with ThreadPoolExecutor(args.jobs) as pool:
+        verdicts = list(pool.map(
+            lambda each: judge(each, tools, method.flags, budgets, method.cache_folder),
+            benchmarks))
+    print(verdict_table(verdicts))
+    if args.json:
+        write_whole(args.json, json.dumps([asdict(each) for each in verdicts], indent=2) + "\n")
+    return any(each.bound for each in verdicts) and not any(
+        each.is_wrong or (args.check and (each.refused or each.bound is None))
+        for each in verdicts)
+
+
 def _run_suite(args: argparse.Namespace, tools: Toolchain) -> bool:
     benchmarks = _select(args.suite, args.kernels)
     if tools.offloads != (SUITES[args.suite].board == "hero"):
@@ -96,6 +123,8 @@ def _run_suite(args: argparse.Namespace, tools: Toolchain) -> bool:
     flags = ["-DMEDIUM"] * (args.size == "medium") + ["-DUSE_DOUBLE"] * args.double
     method = Method(flags, args.baseline, args.peer, args.profile, args.kernel_only, args.repeats,
                     None if args.no_cache else ROOT / ".cache" / "bench")
+    if args.bounds:
+        return _run_bounds(args, tools, benchmarks, method)
     unit = "cycles" if tools.simulated else "ns"
     title = " ".join([f"{args.suite} on {args.board}", *flags, *args.set])
 

@@ -12,6 +12,8 @@ class Benchmark:
     source: Path
     metric: str = "summed-relative"
     error_limit: float = 1e-4
+    # The absolute error that Daisy proves for it in 32-bit fixed point.
+    published_bound: float | None = None
 
     @property
     def name(self) -> str:
@@ -35,7 +37,11 @@ _AXBENCH_ERRORS = {
     "sobel": ("rms", 1e-3),
 }
 _DAISY_ONLY = ("rigidBody1", "rigidBody2", "kepler0", "kepler1", "kepler2")
-_DAISY = (*_DAISY_ONLY, "doppler", "turbine1", "turbine2", "turbine3", "jetEngine")
+_DAISY = {
+    "doppler": 3.52e-6, "rigidBody1": 2.89e-6, "rigidBody2": 3.10e-4, "turbine1": 1.03e-6,
+    "turbine2": 1.26e-6, "turbine3": 7.38e-7, "kepler0": 8.76e-7, "kepler1": 4.04e-6,
+    "kepler2": 2.08e-5, "jetEngine": None,
+}
 
 
 def _plain(folder: str) -> list[Benchmark]:
@@ -49,7 +55,8 @@ def _axbench(folder: str) -> list[Benchmark]:
 SUITES = {
     "polybench": Suite(_plain("polybench")),
     "fpbench": Suite([each for each in _plain("fpbench") if each.name not in _DAISY_ONLY]),
-    "daisy": Suite([each for each in _plain("fpbench") if each.name in _DAISY]),
+    "daisy": Suite([Benchmark(each.source, published_bound=_DAISY[each.name])
+                    for each in _plain("fpbench") if each.name in _DAISY]),
     "axbench": Suite(_axbench("axbench")),
     "sethet": Suite(_plain("sethet"), "hero",
                     ("fpu=soft,hard", "dma=async,off", "maxBits=16,32,64")),

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Tunes random annotated programs, with every proven range verified, and checks their results."""
 import argparse
+import json
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
 from programs import Kernel, program  # noqa: E402
 from taffo_tools import toolchain  # noqa: E402
+from taffo_tools.bounds import largest_error  # noqa: E402
 from taffo_tools.metrics import Rows, check_shape, parse_rows  # noqa: E402
 from taffo_tools.process import Failure  # noqa: E402
 
@@ -29,6 +31,8 @@ class Tally:
     judged_rows: int = 0
     variables: int = 0
     converted: int = 0
+    targets: int = 0
+    bounded: int = 0
     failures: list[str] = field(default_factory=list)
 
     def add(self, other: "Tally") -> None:
@@ -51,7 +55,22 @@ def judge(kernel: Kernel, exact: Rows, single: Rows, tuned: Rows) -> int:
     return len(firm)
 
 
-def check(kernels: list[Kernel], tools: toolchain.Toolchain) -> Tally:
+def read_bounds(report: Path) -> dict[str, float]:
+    return {target["name"]: target["errorBound"]
+            for target in json.loads(report.read_text())["targets"]
+            if target["errorBound"] is not None}
+
+
+def judge_bounds(kernel: Kernel, exact: Rows, tuned: Rows, bounds: dict[str, float]) -> None:
+    """A proven bound also covers the rows in which a decision flips."""
+    for index in range(len(kernel.outputs)):
+        name = f"out{index}_{kernel.seed}"
+        measured = largest_error(*([[row[index + 1]] for row in rows] for rows in (exact, tuned)))
+        if measured > bounds.get(name, measured):
+            raise Failure(f"{name} is off by {measured:.3g}, over its bound {bounds[name]:.3g}")
+
+
+def check(kernels: list[Kernel], tools: toolchain.Toolchain, budget: float | None) -> Tally:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         source, report, built = work / "random.c", work / "report.json", work / "tuned"
@@ -63,26 +82,36 @@ def check(kernels: list[Kernel], tools: toolchain.Toolchain) -> Tally:
 
         exact, single = plain("EXACT"), plain("SINGLE")
         tools.build(["-O2", "-w", source, "-lm", "--report", report], built)
+        if budget:
+            limits = {name: budget * bound for name, bound in read_bounds(report).items() if bound}
+            tools.with_settings(f"maxError={json.dumps(limits)}").build(
+                ["-O2", "-w", source, "-lm", "--report", report], built)
+        bounds = read_bounds(report)
         outcome = tools.execute(built, whole=True)
         variables = toolchain.reported_variables(report)
     tuned = parse_rows(outcome.stdout)
     check_shape(exact, tuned)
     each = len(exact) // len(kernels)
-    judged = sum(judge(kernel, *(rows[i * each:(i + 1) * each] for rows in (exact, single, tuned)))
-                 for i, kernel in enumerate(kernels))
-    return Tally(len(exact), judged, len(variables), sum(v["converted"] for v in variables))
+    judged = 0
+    for i, kernel in enumerate(kernels):
+        own = [rows[i * each:(i + 1) * each] for rows in (exact, single, tuned)]
+        judge_bounds(kernel, own[0], own[2], bounds)
+        judged += each if budget else judge(kernel, *own)
+    return Tally(len(exact), judged, len(variables), sum(v["converted"] for v in variables),
+                 sum(len(kernel.outputs) for kernel in kernels), len(bounds))
 
 
-def check_batch(seeds: range, tools: toolchain.Toolchain, keep: Path) -> Tally:
+def check_batch(seeds: range, tools: toolchain.Toolchain, keep: Path,
+                budget: float | None) -> Tally:
     """A batch that fails is halved until the kernels at fault stand alone."""
     kernels = [Kernel(seed) for seed in seeds]
     try:
-        return check(kernels, tools)
+        return check(kernels, tools, budget)
     except Failure as failure:
         tally = Tally()
         if len(seeds) > 1:
             for half in seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]:
-                tally.add(check_batch(half, tools, keep))
+                tally.add(check_batch(half, tools, keep, budget))
         if not tally.failures:
             kept = keep / f"seed{seeds[0]}x{len(seeds)}.c"
             toolchain.write_whole(kept, program(kernels))
@@ -101,6 +130,8 @@ def main() -> int:
                         metavar="FOLDER", help="where the sources that fail go")
     parser.add_argument("--min-converted", type=float, default=0, metavar="SHARE",
                         help="fail if less of the variables is converted")
+    parser.add_argument("--budget", type=float, metavar="FACTOR",
+                        help="set maxError to this many times each usual bound")
     args = parser.parse_args()
     tools = toolchain.toolchain_from(args, TIME_LIMIT_S).with_settings("verifyRanges=true")
     if tools.offloads:
@@ -110,16 +141,18 @@ def main() -> int:
     batches = [seeds[start:start + args.batch] for start in range(0, args.count, args.batch)]
     total = Tally()
     with ThreadPoolExecutor(args.jobs) as pool:
-        for batch, tally in zip(batches, pool.map(lambda each: check_batch(each, tools, args.keep),
-                                                  batches)):
+        for batch, tally in zip(batches, pool.map(
+                lambda each: check_batch(each, tools, args.keep, args.budget), batches)):
             total.add(tally)
             for failure in tally.failures:
                 print(f"FAIL {failure}", flush=True)
             print(f"[{batch.stop - args.seed}/{args.count}]", file=sys.stderr)
     converted = total.converted / max(1, total.variables)
     print(f"{args.count} kernels, {len(total.failures)} failures; judged {total.judged_rows} of "
-          f"{total.rows} rows; converted {converted:.0%} of {total.variables} variables")
-    return int(bool(total.failures) or not total.judged_rows or converted < args.min_converted)
+          f"{total.rows} rows; converted {converted:.0%} of {total.variables} variables; "
+          f"bounded {total.bounded} of {total.targets} targets")
+    return int(bool(total.failures) or not total.judged_rows or 2 * total.bounded < total.targets
+               or converted < args.min_converted)
 
 
 if __name__ == "__main__":

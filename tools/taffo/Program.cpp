@@ -97,7 +97,8 @@ Error writeReports(const CommandLine &Command, const Report &Decisions) {
   for (const TargetReport &Target : Decisions.Targets) {
     Out << "target " << Target.Name << ": ";
     if (Target.ErrorBound)
-      Out << format("absolute error at most %.3e\n", *Target.ErrorBound);
+      Out << format("absolute error at most %.3e\n",
+                    *Target.ErrorBound * 1.0005);
     else
       Out << "no error bound is proven\n";
   }
@@ -105,7 +106,7 @@ Error writeReports(const CommandLine &Command, const Report &Decisions) {
 }
 
 /// Runs the tuner with a target machine for each processor.
-Expected<Report> runTuner(Session &Run, Unit &Whole) {
+Expected<Report> runTuner(Session &Run, Unit &Whole, bool IsWhole) {
   std::unique_ptr<TargetMachine> Main;
   std::unique_ptr<TargetMachine> Device;
   if (Error Problem = createTargetMachine(Whole.Main).moveInto(Main))
@@ -117,6 +118,9 @@ Expected<Report> runTuner(Session &Run, Unit &Whole) {
     return Problem;
   TuneOptions Options;
   Options.Tune = Run.Command.Tune;
+  Options.BoundsErrors =
+      !Run.Command.Reports.empty() || !Run.Command.ErrorOutput.empty();
+  Options.IsWhole = IsWhole;
   return tune({Whole.Main.Code.get(), Main.get()},
               {Whole.Device.Code.get(), Device.get()}, Run.Profile, Options);
 }
@@ -155,12 +159,13 @@ Error tuneUnit(Session &Run, Unit &Whole, Exports Visible) {
   SmallVector<Module *> Modules = {Whole.Main.Code.get(),
                                    Whole.Device.Code.get()};
   erase(Modules, nullptr);
-  deliverCarried(Modules, Run.Command.Tune && Visible.Scope != Exports::All);
+  bool IsWhole = Visible.Scope != Exports::All;
+  deliverCarried(Modules, Run.Command.Tune && IsWhole);
   hideUnexported(Whole, std::move(Visible));
   if (Whole.Device.Code)
     if (Error Problem = prepareDevice(Run, Whole))
       return Problem;
-  Expected<Report> Decisions = runTuner(Run, Whole);
+  Expected<Report> Decisions = runTuner(Run, Whole, IsWhole);
   if (!Decisions)
     return Decisions.takeError();
   if (Error Problem = keepStage(Run, Whole, "tuned"))
