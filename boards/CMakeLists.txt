@@ -5,3 +5,6 @@ foreach(Profile IN LISTS Profiles)
                  COPYONLY)
 endforeach()
 install(FILES ${Profiles} DESTINATION share/taffo/boards)
+
+configure_file(calibrate.c ${PROJECT_BINARY_DIR}/share/taffo/calibrate.c COPYONLY)
+install(FILES calibrate.c DESTINATION share/taffo)

@@ -4,6 +4,7 @@
 #include "Pipeline.h"
 
 #include "choose/Budget.h"
+#include "choose/Choose.h"
 #include "convert/Convert.h"
 #include "convert/Narrow.h"
 #include "estimate/FloatTime.h"
@@ -16,6 +17,7 @@
 #include "report/Describe.h"
 #include "report/DescribeErrors.h"
 #include "report/Dump.h"
+#include "tables/L1Budget.h"
 #include "tables/Placement.h"
 
 #include "llvm/IR/Verifier.h"
@@ -92,17 +94,18 @@ Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile,
   IntegerRanges Integers(Whole, Annotations, Memory, SlotParts);
   Subject From{Whole, Annotations, Memory, SlotParts, Integers};
   Graph Flow = buildGraph(From);
-  Plan Chosen = chooseWithinBudget(Flow, From, Profile);
+  Plan Chosen = choosePlan(Flow, From, Profile);
   if (hoistFactors(Flow, From, Chosen)) {
     Flow = buildGraph(From);
     Chosen = choosePlan(Flow, From, Profile);
   }
+  fitToBudget(Flow, From, Profile, Chosen);
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
   std::vector<Narrowing> Narrowed = chooseNarrowings(Flow, From, Chosen);
   Report Result = describePlan(Flow, From, Chosen,
                                floatCyclesAround(Flow, From, Chosen, Profile));
-  if (Options.BoundsErrors || !Profile.MaxError.empty())
+  if (Options.Reports || !Profile.MaxError.empty())
     describeErrors(Flow, From, Chosen, Profile, Result);
   markHotLoops(Flow, From, Chosen);
   applyPlan(Flow, From, Chosen, Profile);
@@ -155,6 +158,8 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
   for (Module *Code : Whole.modules())
     append_range(Result.Tables,
                  placeTables(*Code, Profile, Code == Device.Code));
+  if (Device.Code && Options.Reports)
+    Result.L1 = usesOfL1(*Device.Code, Accelerator);
   return Result;
 }
 

@@ -26,8 +26,8 @@ struct Side {
 struct TuneOptions {
   /// False builds the float baseline: annotations are checked and removed.
   bool Tune = true;
-  /// Whether the report gets its targets and their error bounds.
-  bool BoundsErrors = true;
+  /// False leaves out of the report what takes time: error bounds and L1.
+  bool Reports = true;
   /// Whether this is all of the program, and not an object that is linked
   /// later.
   bool IsWhole = false;

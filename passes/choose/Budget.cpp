@@ -361,13 +361,12 @@ std::optional<double> budgetOf(const Board &Profile, const std::string &Name) {
   return std::nullopt;
 }
 
-Plan chooseWithinBudget(const Graph &Flow, const Subject &From,
-                        const Board &Profile) {
-  if (none_of(From.Annotations.sources(), [&](const Seed &Each) {
+void fitToBudget(const Graph &Flow, const Subject &From, const Board &Profile,
+                 Plan &Chosen) {
+  if (any_of(From.Annotations.sources(), [&](const Seed &Each) {
         return Each.Target && budgetOf(Profile, *Each.Target);
       }))
-    return choosePlan(Flow, From, Profile);
-  return BudgetSearch(Flow, From, Profile).run();
+    Chosen = BudgetSearch(Flow, From, Profile).run();
 }
 
 } // namespace taffo

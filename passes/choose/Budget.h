@@ -10,10 +10,10 @@ namespace taffo {
 /// What \p Profile allows the target \p Name, if it sets a limit.
 std::optional<double> budgetOf(const Board &Profile, const std::string &Name);
 
-/// Where no plan meets every budget, gives the one that comes nearest. Without
-/// any budget it is choosePlan().
-Plan chooseWithinBudget(const Graph &Flow, const Subject &From,
-                        const Board &Profile);
+/// Replaces the usual plan \p Chosen, if any target has a budget. Where no plan
+/// meets them all, it becomes the one that comes nearest.
+void fitToBudget(const Graph &Flow, const Subject &From, const Board &Profile,
+                 Plan &Chosen);
 
 } // namespace taffo
 

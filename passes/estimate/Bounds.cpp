@@ -27,6 +27,8 @@ constexpr unsigned NarrowingRounds = 2;
 constexpr unsigned SplitsPerFormula = 32;
 constexpr unsigned MostSplitFormulas = 32;
 constexpr unsigned LongestWayOut = 5;
+/// A count this large only says that its integer has 64 bits.
+constexpr double EndlessPasses = 0x1p60;
 /// Covers the rounding of the doubles in which a bound is worked out.
 constexpr double Safety = 1 + 0x1p-20;
 
@@ -173,7 +175,7 @@ BoundSolver::Equation BoundSolver::equationOfMove(NodeId Id) const {
     New.Options.push_back(
         {In.From,
          Added + Steps.onEntry(Id, Index) + (IsInput ? Steps.stated(Id) : 0),
-         In.Passes.Bound < Count::Countless ? In.Passes.Bound : Infinity});
+         In.Passes.Bound < EndlessPasses ? In.Passes.Bound : Infinity});
   }
   return New;
 }

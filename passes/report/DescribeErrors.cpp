@@ -15,6 +15,7 @@ namespace taffo {
 namespace {
 
 constexpr size_t MostSources = 8;
+constexpr double LeastShare = 0.01;
 constexpr size_t SourcesInMessage = 3;
 /// Each list of sources takes a pass over the whole program.
 constexpr size_t MostExplainedTargets = 64;
@@ -26,6 +27,9 @@ SourceNote noteAt(const Graph &Flow, NodeId Id, std::string Text) {
     const Node &Each = Flow[Id];
     const Instruction *Place = Flow.placeOf(Id);
     const DILocation *Where = Place ? Place->getDebugLoc().get() : nullptr;
+    while (Where && Where->getInlinedAt() &&
+           Where->getFilename().starts_with("/usr/"))
+      Where = Where->getInlinedAt();
     if (Where && Where->getLine() != 0)
       return {Where->getFilename().str(), Where->getLine(), std::move(Text)};
     if (!Each.Parts.empty())
@@ -106,6 +110,9 @@ std::vector<ErrorSource> sourcesOf(const Graph &Flow, const Plan &Chosen,
     return std::pair(-Each.Error, Each.Note);
   });
   Sources.resize(std::min(Sources.size(), MostSources));
+  while (!Sources.empty() &&
+         Sources.back().Error < LeastShare * Sources.front().Error)
+    Sources.pop_back();
   return Sources;
 }
 

@@ -51,7 +51,7 @@ static json::Value toJson(const VariableReport &V) {
       {"format", toJson(V.Form)},
       {"narrowedBits", V.NarrowedBits ? json::Value(V.NarrowedBits) : nullptr},
       {"floatCycles", number(V.FloatCycles)},
-{"reason", textOrNull(V.Reason)},
+      {"reason", textOrNull(V.Reason)},
       {"remedy", textOrNull(V.Remedy)}};
 }
 

@@ -5,6 +5,8 @@
 
 #include "tables/L1Budget.h"
 
+#include "tables/TableMark.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -281,19 +283,37 @@ std::optional<uint64_t> boundL1Heap(Module &Device, unsigned Cores) {
   return Simulation(Device, Cores).run();
 }
 
-uint64_t spareL1Bytes(Module &Device, const Core &Accelerator) {
+std::vector<MemoryUse> usesOfL1(Module &Device, const Core &Accelerator) {
   auto L1 = Accelerator.Memories.find("l1");
-  std::optional<uint64_t> Heap = boundL1Heap(Device, Accelerator.Count);
-  if (L1 == Accelerator.Memories.end() || !Heap)
-    return 0;
-  uint64_t Taken =
-      *Heap + RuntimeBytes + Accelerator.Count * Accelerator.StackBytes;
+  if (L1 == Accelerator.Memories.end())
+    return {};
+  uint64_t Data = 0, Tables = 0;
   for (const GlobalVariable &Global : Device.globals())
     if (Global.getSection().contains("l1") || Global.isThreadLocal())
-      Taken += (Global.isThreadLocal() ? Accelerator.Count : 1) *
-               (Device.getDataLayout().getTypeAllocSize(Global.getValueType()) +
-                Global.getAlign().valueOrOne().value());
-  return L1->second.Bytes - std::min(L1->second.Bytes, Taken);
+      (markOf(Global) ? Tables : Data) +=
+          (Global.isThreadLocal() ? Accelerator.Count : 1) *
+          (Device.getDataLayout().getTypeAllocSize(Global.getValueType()) +
+           Global.getAlign().valueOrOne().value());
+  std::optional<uint64_t> Heap = boundL1Heap(Device, Accelerator.Count);
+  std::vector<MemoryUse> Uses{
+      {"stacks", Accelerator.Count * Accelerator.StackBytes},
+      {"runtime", RuntimeBytes},
+      {"static data", Data},
+      {"tables", Tables},
+      {Heap ? "heap, at most" : "heap, without a bound",
+       Heap.value_or(L1->second.Bytes)},
+      {"free", L1->second.Bytes}};
+  uint64_t Left = L1->second.Bytes;
+  for (MemoryUse &Each : Uses) {
+    Each.Bytes = std::min(Each.Bytes, Left);
+    Left -= Each.Bytes;
+  }
+  return Uses;
+}
+
+uint64_t spareL1Bytes(Module &Device, const Core &Accelerator) {
+  std::vector<MemoryUse> Uses = usesOfL1(Device, Accelerator);
+  return Uses.empty() ? 0 : Uses.back().Bytes;
 }
 
 } // namespace taffo

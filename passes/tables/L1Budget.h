@@ -4,6 +4,7 @@
 #define TAFFO_TABLES_L1BUDGET_H
 
 #include "board/Board.h"
+#include "report/Report.h"
 
 namespace llvm {
 class Module;
@@ -18,6 +19,9 @@ inline constexpr const char *L1Section = ".data_l1";
 /// number of blocks has no bound, a block may outlive its kernel, or the
 /// allocator is reached through a pointer.
 std::optional<uint64_t> boundL1Heap(llvm::Module &Device, unsigned Cores);
+
+/// What takes up L1, and last what is left of it.
+std::vector<MemoryUse> usesOfL1(llvm::Module &Device, const Core &Accelerator);
 
 /// L1, less stacks, runtime, static data and that bound.
 uint64_t spareL1Bytes(llvm::Module &Device, const Core &Accelerator);

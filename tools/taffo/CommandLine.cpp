@@ -62,6 +62,7 @@ std::optional<Request> requestOf(unsigned ID) {
       {OPT_list_boards, Request::ListBoards},
       {OPT_print_board, Request::PrintBoard},
       {OPT_check_board, Request::CheckBoard},
+      {OPT_calibrate, Request::Calibrate},
       {OPT_print_clang, Request::PrintClang},
       {OPT_print_llvm_bin_dir, Request::PrintLlvmBinDir},
       {OPT_tune_archive, Request::TuneArchive}};

@@ -45,6 +45,7 @@ enum class Request : uint8_t {
   ListBoards,
   PrintBoard,
   CheckBoard,
+  Calibrate,
   PrintClang,
   PrintLlvmBinDir,
   TuneArchive,

@@ -1,6 +1,7 @@
 // The taffo command; see docs/commands.md.
 
 #include "Build.h"
+#include "Calibrate.h"
 #include "Diagnostics.h"
 #include "Launcher.h"
 #include "Link.h"
@@ -59,6 +60,8 @@ Error serve(Session &Run) {
     return print(Run.Profile.Resolved);
   case Request::CheckBoard:
     return checkToolchain(Run);
+  case Request::Calibrate:
+    return calibrate(Run);
   case Request::TuneArchive:
     return tuneArchive(Run, Run.Command.Archive);
   case Request::Build:

@@ -29,6 +29,8 @@ let Group = Own in {
                     HelpText<"Print the profile in force">;
   def check_board : Flag<["--"], "check-board">,
                     HelpText<"Check that the board's libraries are installed">;
+  def calibrate : Flag<["--"], "calibrate">,
+                  HelpText<"Measure this machine, and print a profile for it">;
   def help : Flag<["--", "-"], "help">, HelpText<"Print this text">;
   def version : Flag<["--", "-"], "version">, HelpText<"Print the version">;
   def flto : Flag<["-"], "flto">,

@@ -118,7 +118,7 @@ Expected<Report> runTuner(Session &Run, Unit &Whole, bool IsWhole) {
     return Problem;
   TuneOptions Options;
   Options.Tune = Run.Command.Tune;
-  Options.BoundsErrors =
+  Options.Reports =
       !Run.Command.Reports.empty() || !Run.Command.ErrorOutput.empty();
   Options.IsWhole = IsWhole;
   return tune({Whole.Main.Code.get(), Main.get()},

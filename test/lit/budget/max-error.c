@@ -41,7 +41,7 @@
 #include <stdio.h>
 
 #ifdef ENDLESS
-#define COUNT sensor
+#define COUNT (long long)sensor * sensor * sensor
 #else
 #define COUNT 64
 #endif
