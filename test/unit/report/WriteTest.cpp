@@ -89,8 +89,10 @@ TEST_F(WriteReport, PrintedBoundIsRoundedUp) {
 TEST_F(WriteReport, JsonHasNullWhereNothingIsProven) {
   llvm::json::Object Json = writtenJson();
   EXPECT_TRUE(Json["targets"] == llvm::cantFail(llvm::json::parse(
-                                     R"([{"name": "duty", "errorBound": 0.1234},
-                      {"name": "open", "errorBound": null}])")));
+                                     R"([
+    {"name": "duty", "errorBound": 0.1234, "maxError": null, "contributors": []},
+    {"name": "open", "errorBound": null, "maxError": null, "contributors": []}
+  ])")));
   llvm::json::Array &Variables = *Json.getArray("variables");
   EXPECT_EQ(Variables[0].getAsObject()->getBoolean("converted"), true);
   EXPECT_EQ(Variables[1].getAsObject()->getBoolean("converted"), false);
