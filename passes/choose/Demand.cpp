@@ -263,8 +263,12 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
   Relative Own = Needs[Id].Leading;
   Relative Weak = std::min(Own, Relative::InRegisters);
   auto Range = [&](unsigned Side) { return Proven.at(Each.Inputs[Side]); };
+  // The terms of a difference decide its leading bits, however large they are.
+  bool IsLinear = isSum(Each.Is) || (isMove(Each.Is) && Each.Is != Op::Slot) ||
+                  ((Each.Is == Op::Multiply || Each.Is == Op::Divide) &&
+                   Range(1 - Index).isPoint() && (Each.Is == Op::Multiply || Index == 0));
   if (!nearsZero(Range(Index)))
-    return Relative::No;
+    return IsLinear && !Range(Index).isPoint() ? Weak : Relative::No;
   switch (Each.Is) {
   case Op::Divide:
     if (!nearsZero(Range(1)))

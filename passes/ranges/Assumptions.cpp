@@ -66,7 +66,8 @@ private:
   void assumeAtStoredValues();
   void spreadConstants();
   void findNonFiniteTests();
-  void assumeAtMark(NodeId Id);
+  bool failsAtZero(NodeId Id, unsigned Depth = 0) const;
+void assumeAtMark(NodeId Id);
   void assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots);
   void findLeadsToChecks();
 
@@ -190,6 +191,26 @@ void Assumer::assumeAtMark(NodeId Id) {
     Flow.Nodes[Id].Assumed = {Range, Declared.Of, Declared.Limit};
 }
 
+/// Whether a zero in \p Id goes straight on to be a divisor or to a logarithm.
+bool Assumer::failsAtZero(NodeId Id, unsigned Depth) const {
+  constexpr unsigned Deepest = 6;
+  return Depth < Deepest && any_of(Flow.Users[Id], [&](Graph::User Use) {
+           const Node &User = Flow[Use.Of];
+           const Input &In = User.Inputs[Use.Index];
+           if (!In.At || In.At->getParent() != Flow.placeOf(Id)->getParent())
+             return false;
+           double Zero = 0;
+           double AtZero = User.Is == Op::Math && User.Inputs.size() == 1
+                               ? evaluate(User.Function, {&Zero, 1})
+                               : 1;
+           if (std::isinf(AtZero) || (User.Is == Op::Divide && Use.Index == 1))
+             return true;
+           return (AtZero == 0 ||
+                   is_contained({Op::Multiply, Op::Divide, Op::Cast, Op::Mark}, User.Is)) &&
+                  failsAtZero(Use.Of, Depth + 1);
+         });
+}
+
 void Assumer::assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots) {
   Assumption Together{Interval::empty(), nullptr, Interval::empty()};
   for (NodeId Place : Slots) {
@@ -201,6 +222,11 @@ void Assumer::assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots) {
     Interval Range = Declared.Range.isEmpty() || (Depends && !Declared.Final)
                          ? Declared.Limit
                          : Declared.Range.join(Constants[Place]);
+    // The zero that static memory starts with is no divisor that anyone meant.
+    if (Flow[Id].Is == Op::Load && Range != Declared.Limit && failsAtZero(Id) &&
+        !From.Memory.slot(Flow[Place].InSlot).IsFilled &&
+        Range == Declared.Range.join(Interval::point(0)))
+      Range = Declared.Range;
     // A store can't be blamed for the constants that others store.
     if (Flow[Id].Is == Op::Store && Declared.Range.isFinite() &&
         !Declared.Range.isEmpty() && Range.isFinite() &&

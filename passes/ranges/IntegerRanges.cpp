@@ -285,6 +285,43 @@ ConstantRange IntegerRanges::at(const Use &U) {
   return Refined.isEmptySet() ? Range : Refined;
 }
 
+/// For a counter that rises to a limit: the steps from its lowest start to the
+/// highest limit. LLVM's formula has the start twice, which intervals can't use.
+double IntegerRanges::tripsUntilLimit(const Loop &L) {
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
+    return Count::Countless;
+  Function &In = *L.getHeader()->getParent();
+  ScalarEvolution &Evolution = Whole.evolution(In);
+  CmpInst::Predicate Continues =
+      L.getLoopLatch()->getTerminator()->getSuccessor(0) == L.getHeader()
+          ? Test->getPredicate()
+          : Test->getInversePredicate();
+  const auto *Counter =
+      dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Test->getOperand(0)));
+  bool Signed = CmpInst::isSigned(Continues);
+  if (!Counter || Counter->getLoop() != &L ||
+      !(ICmpInst::isLT(Continues) || ICmpInst::isLE(Continues)))
+    return Count::Countless;
+  Interval Step = toInterval(of(Counter->getStepRecurrence(Evolution), In), true);
+  Interval Start = toInterval(of(Counter->getStart(), In), Signed);
+  double Limit = toInterval(of(Test->getOperand(1)), Signed).hi() +
+                 (ICmpInst::isLE(Continues) ? 1 : 0);
+  unsigned Bits = Counter->getType()->getIntegerBitWidth();
+  // The start may already be one step on, and have wrapped in LLVM's view.
+  if (auto *Next = dyn_cast<BinaryOperator>(Test->getOperand(0));
+      Next && Next->getOpcode() == Instruction::Add && Signed &&
+      Next->hasNoSignedWrap())
+    if (auto *Phi = dyn_cast<PHINode>(Next->getOperand(0));
+        Phi && Phi->getParent() == L.getHeader() && L.getLoopPredecessor())
+      Start = toInterval(of(Phi->getIncomingValueForBlock(L.getLoopPredecessor())), true) +
+              toInterval(of(Next->getOperand(1)), true);
+  if (Step.lo() < 1 ||
+      Limit + Step.hi() > toInterval(ConstantRange::getFull(Bits), Signed).hi())
+    return Count::Countless;
+  return std::ceil(std::max(Limit - Start.lo(), 0.0) / Step.lo()) + 1;
+}
+
 Count IntegerRanges::countTrips(const Loop &L) {
   // The loop inside is counted as if one share held all its iterations.
   if (fetchesShares(L))
@@ -320,7 +357,11 @@ Count IntegerRanges::countTrips(const Loop &L) {
                  Taken == Evolution.getBackedgeTakenCount(&L);
     }
   }
-  return {Bound, IsExact
+  if (!IsExact)
+ Bound = std::min(Bound, tripsUntilLimit(L));
+ // Between them, the threads of a team run every iteration.
+ IsExact |= Bound < 0x1p24 && isSharedAmongThreads(L) ;
+ return {Bound, IsExact
                      ? Bound
                      : std::min(std::ceil(Bound / 2), Count::unknown().Likely)};
 }

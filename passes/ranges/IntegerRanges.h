@@ -65,7 +65,8 @@ private:
   llvm::ConstantRange ofOperation(const llvm::SCEV *Expression,
                                   llvm::Function &In);
   std::optional<Fact> factAbout(llvm::Value &V) const;
-  Count countTrips(const llvm::Loop &L);
+  double tripsUntilLimit(const llvm::Loop &L);
+Count countTrips(const llvm::Loop &L);
 
   const Program &Whole;
   const Seeds &Annotations;

@@ -78,20 +78,35 @@ Interval smaller(Interval A, Interval B) {
   return Result.withNaN(A.mayBeNaN() && B.mayBeNaN());
 }
 
-/// A magnitude of at most Gain * M + Rest, where M bounds a cycle's heads.
+/// A magnitude of at most Gain * M + Rest, or else Floor, where M bounds a cycle's
+/// heads.
 struct Linear {
   double Gain = 0;
   double Rest = 0;
+  double Floor = 0;
 
   Linear operator+(Linear Other) const {
-    return {Gain + Other.Gain, Rest + Other.Rest};
+    // Adding a constant keeps the two alternatives apart.
+    if (Gain == 0 || Other.Gain == 0) {
+      const Linear &Own = Gain == 0 ? Other : *this;
+      const Linear &Added = Gain == 0 ? *this : Other;
+      double Most = std::max(Added.Rest, Added.Floor);
+      return {Own.Gain, Own.Rest + Most, Own.Floor == 0 ? 0 : Own.Floor + Most};
+    }
+    return {Gain + Other.Gain,
+            std::max(Rest, Floor) + std::max(Other.Rest, Other.Floor)};
   }
   Linear operator*(double Factor) const {
-    return {Gain == 0 || Factor == 0 ? 0 : Gain * Factor,
-            Rest == 0 || Factor == 0 ? 0 : Rest * Factor};
+    auto Scale = [&](double X) { return X == 0 || Factor == 0 ? 0 : X * Factor; };
+    return {Scale(Gain), Scale(Rest), Scale(Floor)};
   }
   Linear join(Linear Other) const {
-    return {std::max(Gain, Other.Gain), std::max(Rest, Other.Rest)};
+    Linear Result{std::max(Gain, Other.Gain), 0, std::max(Floor, Other.Floor)};
+    for (const Linear &Each : {*this, Other}) {
+      double &Into = Each.Gain == 0 ? Result.Floor : Result.Rest;
+      Into = std::max(Into, Each.Rest);
+    }
+    return Result;
   }
 };
 
@@ -114,7 +129,8 @@ private:
   Interval evaluateSum(NodeId Id) const;
   Interval evaluateQuotient(NodeId Id);
   Interval evaluateMath(NodeId Id);
-  Interval evaluateMove(NodeId Id) const;
+  Interval moved(NodeId Id, const Input &In) const;
+Interval evaluateMove(NodeId Id) const;
   Interval evaluate(NodeId Id);
   Interval transfer(NodeId Id);
 
@@ -247,15 +263,17 @@ Interval RangeSolver::evaluateMove(NodeId Id) const {
   if (Exact && !All.isEmpty() && All != Interval::point(0) &&
       !Result.Roundings[Id].IsIeee)
     All = rounded(Id, All, true);
-  for (const Input &In : Each.Inputs) {
-    Interval Value = Result.at(In);
-    if (isa_and_nonnull<FPTruncInst>(Each.Origin) && Value.isPoint())
-      Value = Interval::point(static_cast<float>(Value.lo()));
-    All = All.join(moveError(Id, In, Value.magnitude()) == 0
-                       ? Value
-                       : rounded(Id, Value, true));
-  }
+  for (const Input &In : Each.Inputs)
+    All = All.join(moved(Id, In));
   return All;
+}
+
+/// \p In, as it is once it has the format of \p Id.
+Interval RangeSolver::moved(NodeId Id, const Input &In) const {
+  Interval Value = Result.at(In);
+  if (isa_and_nonnull<FPTruncInst>(Flow[Id].Origin) && Value.isPoint())
+    Value = Interval::point(static_cast<float>(Value.lo()));
+  return moveError(Id, In, Value.magnitude()) == 0 ? Value : rounded(Id, Value, true);
 }
 
 Interval RangeSolver::evaluate(NodeId Id) {
@@ -289,13 +307,13 @@ Interval RangeSolver::evaluate(NodeId Id) {
   case Op::Divide:
     return rounded(Id, evaluateQuotient(Id), true);
   case Op::Negate:
-    return rounded(Id, -Operand(0), true);
+    return -moved(Id, Each.Inputs[0]);
   case Op::Absolute:
-    return rounded(Id, Operand(0).absolute(), true);
+    return moved(Id, Each.Inputs[0]).absolute();
   case Op::Minimum:
-    return rounded(Id, smaller(Operand(0), Operand(1)), true);
+    return smaller(moved(Id, Each.Inputs[0]), moved(Id, Each.Inputs[1]));
   case Op::Maximum:
-    return rounded(Id, -smaller(-Operand(0), -Operand(1)), true);
+    return -smaller(-moved(Id, Each.Inputs[0]), -moved(Id, Each.Inputs[1]));
   case Op::Math:
     return rounded(Id, evaluateMath(Id), true);
   default:
@@ -364,7 +382,7 @@ Linear RangeSolver::formOf(NodeId Id) const {
   for (const Input &In : Each.Inputs)
     Form = Form.join(
         formAt(Id, In) +
-        (isMove(Each.Is) ? Linear{0, moveError(Id, In, 2 * Size)} : Error));
+        Linear{0, moveError(Id, In, 2 * Size)});
   return Form;
 }
 
@@ -380,9 +398,10 @@ double RangeSolver::boundInClosedForm(const Component &Cycle) {
     Start = std::max(Start, Flow[Id].Given.magnitude());
     for (const Input &In : Flow[Id].Inputs) {
       double Size = Exact ? Exact->Values[Id].magnitude() : 0;
-      auto [Gain, Rest] =
+      auto [Gain, Rest, Floor] =
           formAt(Id, In) + Linear{0, moveError(Id, In, 2 * Size)};
-      Result.Gains[Id] = std::max(Result.Gains[Id], Gain);
+      Start = std::max(Start, Floor);
+Result.Gains[Id] = std::max(Result.Gains[Id], Gain);
       if (Gain == 0 || (Gain < 1 && 1 / (1 - Gain) < In.Passes.Bound)) {
         Start = std::max(Start, Rest / (1 - Gain));
         continue;

@@ -238,7 +238,7 @@ Typical Estimator::afterPasses(NodeId Head, bool OnlyScales,
     if (After.size() > Before.size() && !OnlyScales) {
       // Growth beyond a plain sum can't be told from a bound that is loose.
       double Steps = std::max(
-          1.0, Gain <= 1 + 0x1p-10 ? Passes / 2 : std::min(Passes / 2, 4.0));
+          1.0, Gain <= 1 + 0x1p-10 ? Passes - 1 : std::min(Passes / 2, 4.0));
       double Variance = std::max(
           After.Spread * After.Spread - Before.Spread * Before.Spread, 0.0);
       After = sum(Before, {(After.Mean - Before.Mean) * Steps,

@@ -7,7 +7,7 @@ function(_taffo_add_corpus_test Name Folder Board)
                    --bin ${PROJECT_BINARY_DIR}/bin --board ${Board} ${ARGN})
 endfunction()
 
-foreach(Folder apps traps)
+foreach(Folder apps traps edges)
   _taffo_add_corpus_test(host ${Folder} host)
   _taffo_add_corpus_test(host-soft ${Folder} host-soft)
 endforeach()
@@ -15,6 +15,7 @@ endforeach()
 # Simulated cycles are the same on every run, so these floors are not flaky.
 _taffo_add_corpus_test(cv32e40p apps cv32e40p --min-each 0.97 --min-geomean 3)
 _taffo_add_corpus_test(cv32e40p traps cv32e40p)
+_taffo_add_corpus_test(cv32e40p edges cv32e40p)
 
 _taffo_add_corpus_test(default hero hero --min-each 15)
 foreach(Setting fpu=hard maxBits=64 dma=sync dma=off)
