@@ -1,6 +1,6 @@
 # A folder includes only those listed before it:
 # numeric board recipes program annotations memory ranges plan tables estimate
-# choose loops convert report.
+# shadows choose loops convert report.
 function(_taffo_library Name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE Patterns)
   file(GLOB Sources CONFIGURE_DEPENDS ${Patterns})
@@ -18,6 +18,6 @@ _taffo_library(TaffoRecipes recipes)
 target_link_libraries(TaffoRecipes PUBLIC TaffoNumeric TaffoBoard)
 
 _taffo_library(TaffoPasses program annotations memory ranges plan tables
-               estimate choose loops convert convert/arithmetic report)
+               estimate shadows choose loops convert convert/arithmetic report)
 target_sources(TaffoPasses PRIVATE Pipeline.cpp)
 target_link_libraries(TaffoPasses PUBLIC TaffoRecipes)

@@ -17,6 +17,7 @@
 #include "report/Describe.h"
 #include "report/DescribeErrors.h"
 #include "report/Dump.h"
+#include "shadows/Shadows.h"
 #include "tables/L1Budget.h"
 #include "tables/Placement.h"
 
@@ -82,7 +83,7 @@ void simplify(Program &Whole, Seeds &Annotations) {
 }
 
 Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile,
-               const TuneOptions &Options) {
+               const TuneOptions &Options, Shadows &Copies) {
   PointsTo Pointers(Whole, PointsTo::IndirectCalls::Opaque);
   emptyUnusedFunctions(Whole, Pointers);
   if (dumps("code"))
@@ -95,6 +96,8 @@ Report convert(Program &Whole, const Seeds &Annotations, const Board &Profile,
   Subject From{Whole, Annotations, Memory, SlotParts, Integers};
   Graph Flow = buildGraph(From);
   Plan Chosen = choosePlan(Flow, From, Profile);
+  if (Copies.removeUseless(Flow, Chosen))
+    return convert(Whole, Annotations, Profile, Options, Copies);
   if (hoistFactors(Flow, From, Chosen)) {
     Flow = buildGraph(From);
     Chosen = choosePlan(Flow, From, Profile);
@@ -141,7 +144,8 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
     simplify(Whole, *Annotations);
     if (Device.Code)
       Accelerator = withRoomForTables(*Device.Code, Accelerator);
-    Result = convert(Whole, *Annotations, Profile, Options);
+    Shadows Copies(Whole, *Annotations, Profile);
+    Result = convert(Whole, *Annotations, Profile, Options, Copies);
     if (Error Problem = checkBudgets(Result, Profile, Options.IsWhole))
       return Problem;
   }

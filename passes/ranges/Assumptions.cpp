@@ -67,7 +67,8 @@ private:
   void spreadConstants();
   void findNonFiniteTests();
   bool failsAtZero(NodeId Id, unsigned Depth = 0) const;
-void assumeAtMark(NodeId Id);
+  void declareCopies();
+  void assumeAtMark(NodeId Id);
   void assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots);
   void findLeadsToChecks();
 
@@ -175,6 +176,37 @@ void Assumer::findNonFiniteTests() {
         Pending.push_back(In.From);
       }
     }
+  }
+}
+
+/// A buffer that is filled by copies of annotated arrays, as a tile in L1 is,
+/// has their range. It may have stores of its own if it is also copied back.
+void Assumer::declareCopies() {
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    if (Flow[Id].Is != Op::Slot || !Flow[Id].Parts.empty())
+      continue;
+    bool IsStored = !From.Memory.slot(Flow[Id].InSlot).Stores.empty();
+    Declaration Copied{.Final = true};
+    auto Passes = [&](const Input &In) {
+      const Declaration &Source = Declarations[In.From];
+      if (Flow[In.From].Is != Op::Slot || In.From == Id)
+        return Flow[In.From].Is != Op::Unknown;
+      bool Returns = any_of(Flow[In.From].Inputs,
+                            [&](const Input &Back) { return Back.From == Id; });
+      Copied.Of = Source.Of;
+      Copied.Range = Copied.Range.join(Source.Range);
+      return !Source.Range.isEmpty() && !IsTested[In.From] &&
+             (IsStored ? Source.Final && Returns
+                       : Source.Final || !FeedsItself[In.From]);
+    };
+    // One that also goes elsewhere is scratch, and may hold anything.
+    auto Stays = [&](Graph::User Use) {
+      return Flow[Use.Of].Is != Op::Slot ||
+             Declarations[Use.Of].Of == Copied.Of;
+    };
+    if (all_of(Flow[Id].Inputs, Passes) &&
+        (!IsStored || all_of(Flow.Users[Id], Stays)))
+      Declarations[Id] = Copied;
   }
 }
 
@@ -352,6 +384,7 @@ void Assumer::run() {
   findCycles();
   spreadConstants();
   findNonFiniteTests();
+  declareCopies();
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     SmallVector<NodeId> Slots;
     if (Flow[Id].Is == Op::Mark)

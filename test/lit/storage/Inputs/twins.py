@@ -2,7 +2,8 @@
 
 twins.py STEM [--error E] [--ratio STATISTIC=MOST]... -- TAFFO-ARGUMENTS...
 
-Prints the tuned build's report. A ratio is of tuned to float.
+Prints the tuned build's report. A ratio is of tuned to float. In an argument,
+.BUILD. stands for .tuned. or .float.
 """
 import argparse
 import json
@@ -21,7 +22,8 @@ args = parser.parse_args()
 
 def run(name, *options):
     program = f"{args.stem}.{name}"
-    subprocess.run(["taffo", *args.build, *options, "-o", program], check=True)
+    build = [word.replace(".BUILD.", f".{name}.") for word in args.build]
+    subprocess.run(["taffo", *build, *options, "-o", program], check=True)
     command = [program]
     if not any(word.startswith("host") for word in args.build):
         measure = ["--measure", args.measure] if args.measure else []
