@@ -425,12 +425,19 @@ Shadow insert(const Gathering &Each) {
   PHINode *Either = Builder.CreatePHI(Real, 2);
   Load.replaceAllUsesWith(Either);
   Load.moveBefore(FromSource->getIterator());
+  // It passes through the copy too, so that both ways give one format.
+  Builder.SetInsertPoint(FromSource);
+  StoreInst *Passing = Builder.CreateStore(&Load, Buffer);
+  LoadInst *Passed = Builder.CreateLoad(Real, Buffer);
   Builder.SetInsertPoint(FromCopy);
   LoadInst *Copied = Builder.CreateLoad(
       Real, Builder.CreateInBoundsGEP(Real, Buffer, Each.Index));
   Either->addIncoming(Copied, FromCopy->getParent());
-  Either->addIncoming(&Load, FromSource->getParent());
-  return {{Copied}, [Fills, Chooses, &F] {
+  Either->addIncoming(Passed, FromSource->getParent());
+  return {{Copied}, [Fills, Chooses, Passing, Passed, &F] {
+            Passed->replaceAllUsesWith(Passing->getValueOperand());
+            Passed->eraseFromParent();
+            Passing->eraseFromParent();
             for (Instruction *Branch : {Fills, Chooses}) {
               cast<BranchInst>(Branch)->setCondition(
                   ConstantInt::getFalse(F.getContext()));

@@ -41,6 +41,7 @@ static void reuse(const real *values, int count) {
 
 static void streams(int outside) {
   FILL(written, Count, whole);
+  reuse(written, Count);
   FILE *file = fopen(PATH, "wb");
   printf("%d\n", (int)fwrite(written, 3 * sizeof(real), Count / 3, file));
   if (outside)
