@@ -5,6 +5,9 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   return()
 endif()
 
+# CMake's own choice is -O3, which takes longer to build.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a Release build")
+
 project(Taffo VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Turns annotated floating-point C and C++ into fixed point")
 
@@ -43,6 +46,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_library(TaffoLLVM INTERFACE)
 target_include_directories(TaffoLLVM SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(TaffoLLVM INTERFACE LLVM)
+
+include(cmake/Precompiled.cmake)
 
 add_subdirectory(boards)
 add_subdirectory(passes)

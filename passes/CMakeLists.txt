@@ -16,8 +16,10 @@ target_link_libraries(TaffoBoard PUBLIC TaffoLLVM
 
 _taffo_library(TaffoRecipes recipes)
 target_link_libraries(TaffoRecipes PUBLIC TaffoNumeric TaffoBoard)
+taffo_precompile(TaffoRecipes)
 
 _taffo_library(TaffoPasses program annotations memory ranges plan tables
                estimate shadows choose loops convert convert/arithmetic report)
 target_sources(TaffoPasses PRIVATE Pipeline.cpp)
 target_link_libraries(TaffoPasses PUBLIC TaffoRecipes)
+taffo_precompile(TaffoPasses)

@@ -10,6 +10,9 @@ function(taffo_add_unit_test Folder)
        ${PROJECT_SOURCE_DIR}/test/unit/${Folder}/*.cpp)
   add_executable(test-${Folder} ${Sources})
   target_link_libraries(test-${Folder} PRIVATE GTest::gtest_main ${ARGN})
+  if(TaffoPasses IN_LIST ARGN)
+    taffo_precompile(test-${Folder})
+  endif()
   target_compile_definitions(test-${Folder} PRIVATE
                              TAFFO_BOARD_DIR="${PROJECT_SOURCE_DIR}/boards")
   set_target_properties(test-${Folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY

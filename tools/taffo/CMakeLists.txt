@@ -20,6 +20,7 @@ add_executable(taffo ${Sources} Options.inc)
 target_include_directories(taffo SYSTEM PRIVATE ${TAFFO_CLANG_INCLUDE_DIR}
                            ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(taffo PRIVATE TaffoPasses ${TAFFO_CLANG_LIBRARY})
+taffo_precompile(taffo)
 target_compile_definitions(
   taffo PRIVATE TAFFO_VERSION="${PROJECT_VERSION}"
                 TAFFO_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}"
