@@ -10,6 +10,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/Path.h"
 
 #include <map>
 
@@ -131,10 +132,12 @@ Expected<const Part *> SeedReader::match(const Pattern &Data, SourceType Type,
   New.Is = Part::Record;
   std::vector<SourceType::Member> Members = Type.members();
   // A wrapper such as std::array or std::complex stands for what it holds.
-  if (Members.size() == 1 && Data.Members.size() > 1 &&
-      Members[0].Type.kind() != SourceType::Number) {
-    Expected<const Part *> Inner =
-        match(Data, Members[0].Type, Name, Members[0].Offset);
+  std::optional<SourceType::Member> Held = Type.ownedData();
+  if (!Held && Members.size() == 1 && Data.Members.size() > 1 &&
+      Members[0].Type.kind() != SourceType::Number)
+    Held = Members[0];
+  if (Held) {
+    Expected<const Part *> Inner = match(Data, Held->Type, Name, Held->Offset);
     if (!Inner)
       return Inner.takeError();
     New.Members.push_back(*Inner);
@@ -193,28 +196,39 @@ Expected<const Part *> SeedReader::partFor(const User &Entry,
 }
 
 /// Nothing links a field's annotation to its debug information but the line,
-/// and among the fields on one line, the offset.
+/// and among the fields on one line, the offset and the size.
 Annotated SeedReader::describeField(IntrinsicInst &Site) {
   const DataLayout &Layout = Site.getDataLayout();
   Value *Address = Site.getArgOperand(0);
   while (auto *Earlier = dyn_cast<IntrinsicInst>(Address))
     Address = Earlier->getArgOperand(0);
-  Annotated Field{"a field", "", nullptr, 1};
-  std::optional<uint64_t> Offset;
+  uint64_t Offset = 0, Bytes = 0;
   if (auto *Step = dyn_cast<GEPOperator>(Address);
       Step && Step->getSourceElementType()->isStructTy()) {
-    APInt Bytes(Layout.getIndexTypeSizeInBits(Step->getType()), 0);
-    if (Step->accumulateConstantOffset(Layout, Bytes))
-      Offset = Bytes.getZExtValue();
-    Field.Bytes = static_cast<int64_t>(
-        Layout.getTypeAllocSize(Step->getResultElementType()));
+    APInt Distance(Layout.getIndexTypeSizeInBits(Step->getType()), 0);
+    if (Step->accumulateConstantOffset(Layout, Distance))
+      Offset = Distance.getZExtValue();
+    Bytes = Layout.getTypeAllocSize(Step->getResultElementType());
   }
+  // In a constant address Clang leaves out the step to a first member, so the
+  // step that is seen may be that to the struct around it.
+  auto Misfit = [&](const DIDerivedType *Member) {
+    bool IsThere = Member->getOffsetInBits() == Offset * 8;
+    return std::tuple(!IsThere || Member->getSizeInBits() != Bytes * 8,
+                      !IsThere && Member->getOffsetInBits() != 0,
+                      Member->getSizeInBits());
+  };
+  const DIDerivedType *Best = nullptr;
   auto [First, Last] = FieldsByLine.equal_range(lineOf(Site));
   for (auto [Line, Member] : make_range(First, Last))
-    if (stringAt(Site, 2).ends_with(Member->getFilename().rsplit('/').second) &&
-        Member->getOffsetInBits() == Offset.value_or(0) * 8)
-      return {Member->getName().str(), "", Member->getBaseType()};
-  return Field;
+    if (sys::path::filename(stringAt(Site, 2)) ==
+            sys::path::filename(Member->getFilename()) &&
+        (!Best || Misfit(Member) < Misfit(Best)))
+      Best = Member;
+  if (Best)
+    return {Best->getName().str(), "", Best->getBaseType()};
+  return {"a field", "", nullptr,
+          isa<Instruction>(Address) && Bytes ? static_cast<int64_t>(Bytes) : 1};
 }
 
 Error SeedReader::readCall(IntrinsicInst &Site) {

@@ -19,6 +19,30 @@ unsigned encodingOf(const DIType *Type) {
   return Basic ? Basic->getEncoding() : 0;
 }
 
+bool isStandardContainer(const DIType &Type) {
+  const DIScope *Outermost = Type.getScope();
+  while (Outermost && isa_and_nonnull<DINamespace>(Outermost->getScope()))
+    Outermost = Outermost->getScope();
+  return Outermost && Outermost->getName() == "std" &&
+         is_contained(
+             {"vector", "unique_ptr", "shared_ptr", "span", "valarray"},
+             Type.getName().split('<').first);
+}
+
+std::optional<SourceType::Member> firstPointerIn(SourceType Record) {
+  for (SourceType::Member &Each : Record.members()) {
+    if (Each.Type.kind() == SourceType::Pointer)
+      return Each;
+    if (auto Inner = Each.Type.kind() == SourceType::Record
+                         ? firstPointerIn(Each.Type)
+                         : std::nullopt) {
+      Inner->Offset += Each.Offset;
+      return Inner;
+    }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
 SourceType::SourceType(const DIType *Named) : Type(Named) {
@@ -93,6 +117,10 @@ std::vector<SourceType::Member> SourceType::members() const {
                        Inner, Field->isBitField()});
   }
   return Members;
+}
+
+std::optional<SourceType::Member> SourceType::ownedData() const {
+  return isStandardContainer(*Type) ? firstPointerIn(*this) : std::nullopt;
 }
 
 } // namespace taffo

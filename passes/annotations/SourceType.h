@@ -5,6 +5,7 @@
 #define TAFFO_ANNOTATIONS_SOURCETYPE_H
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ public:
   SourceType element() const;
   /// Base classes and fields in order; a complex number has two.
   std::vector<Member> members() const;
+  /// For std::vector, std::unique_ptr and their like: the pointer to what they
+  /// hold, however deep in the library's own types it lies.
+  std::optional<Member> ownedData() const;
 
 private:
   const llvm::DIType *Type;
