@@ -5,7 +5,8 @@ set(Version ${PROJECT_BINARY_DIR}/${Folder}/TaffoConfigVersion.cmake)
 # A project that cross-compiles for 32 bits uses the same tools.
 write_basic_package_version_file(${Version} COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)
-set(Modules TaffoConfig.cmake TaffoBoards.cmake TaffoTargets.cmake)
+set(Modules TaffoConfig.cmake TaffoBoards.cmake TaffoTargets.cmake
+    TaffoProfiles.cmake)
 foreach(Module IN LISTS Modules)
   configure_file(${Module} ${PROJECT_BINARY_DIR}/${Folder}/${Module} COPYONLY)
 endforeach()

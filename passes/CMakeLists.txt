@@ -1,6 +1,6 @@
 # A folder includes only those listed before it:
 # numeric board recipes program annotations memory ranges plan tables estimate
-# shadows choose loops convert report.
+# shadows choose loops convert report profile.
 function(_taffo_library Name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE Patterns)
   file(GLOB Sources CONFIGURE_DEPENDS ${Patterns})
@@ -19,7 +19,10 @@ target_link_libraries(TaffoRecipes PUBLIC TaffoNumeric TaffoBoard)
 taffo_precompile(TaffoRecipes)
 
 _taffo_library(TaffoPasses program annotations memory ranges plan tables
-               estimate shadows choose loops convert convert/arithmetic report)
-target_sources(TaffoPasses PRIVATE Pipeline.cpp)
+               estimate shadows choose loops convert convert/arithmetic report
+               profile)
+target_sources(TaffoPasses PRIVATE Pipeline.cpp Simplify.cpp)
+# Programs write the profiles that the compiler reads.
+target_include_directories(TaffoPasses PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(TaffoPasses PUBLIC TaffoRecipes)
 taffo_precompile(TaffoPasses)

@@ -31,6 +31,10 @@ struct TuneOptions {
   /// Whether this is all of the program, and not an object that is linked
   /// later.
   bool IsWhole = false;
+  /// Builds a float program that records its values, in place of tuning.
+  bool Instrument = false;
+  /// The files that such programs wrote.
+  std::vector<std::string> Profiles;
 };
 
 /// Tunes a whole program in place. \p Device is empty without an accelerator,

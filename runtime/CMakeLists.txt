@@ -120,7 +120,7 @@ endfunction()
 taffo_share_file(include/taffo.h include)
 taffo_share_file(bare-metal/bare-metal.ld "")
 
-taffo_runtime_library(taffo VARIANTS . SOURCES tuned/*.cpp)
+taffo_runtime_library(taffo VARIANTS . SOURCES tuned/*.cpp profile/*.cpp)
 taffo_runtime_library(taffo-bare-metal VARIANTS ^rv32 FAST_COPIES
   SOURCES bare-metal/*.cpp bare-metal/*.S freestanding/*.cpp)
 taffo_runtime_library(taffo-bare-metal VARIANTS ^thumb FAST_COPIES

@@ -246,6 +246,17 @@ void Seeds::markValues(Program &Whole) {
   }
 }
 
+const Part &Seeds::addFinalRange(Seed Origin, std::string Name,
+                                 Interval Range) {
+  Part &New = Parts.emplace_back();
+  New.Id = Parts.size() - 1;
+  New.Origin = &Sources.emplace_back(std::move(Origin));
+  New.Name = std::move(Name);
+  New.Says.Range = Range;
+  New.Says.Final = true;
+  return New;
+}
+
 void removeMarks(Program &Whole) {
   for (Module *Code : Whole.modules()) {
     if (GlobalVariable *Holder = Code->getNamedGlobal(GlobalMarksName))

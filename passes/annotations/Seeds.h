@@ -26,6 +26,8 @@ struct Seed {
   unsigned Line = 0;
   std::string Function;
   std::optional<std::string> Target;
+  /// Whether it stands for a profile, and is not in the source.
+  bool IsProfiled = false;
 };
 
 /// An annotated variable, or a member of one, matched with its type.
@@ -84,6 +86,9 @@ public:
   /// Moves the marks from variables that could live in registers to the values
   /// that are assigned to them.
   void markValues(Program &Whole);
+
+  /// A part for reals that always stay in \p Range.
+  const Part &addFinalRange(Seed Origin, std::string Name, Interval Range);
 
 private:
   friend class SeedReader;

@@ -128,6 +128,7 @@ Core readCore(const Section &Part, const std::string &Fpu, bool IsAccelerator) {
 
 void readSettings(Board &Result, const Section &Root) {
   Result.MaxBits = Root.get<unsigned>("maxBits");
+  Result.Headroom = Root.Value.value("headroom", Result.Headroom);
   Result.VerifyRanges = Root.get<bool>("verifyRanges");
   const Json &Dma = Root["dma"].Value;
   Result.Dma = Dma == "async"  ? DmaMode::Async

@@ -101,6 +101,8 @@ struct Board {
   std::optional<unsigned> LutEntries;
   /// Absolute errors allowed, by target name; the empty name covers the rest.
   std::map<std::string, double> MaxError;
+  /// How many times as large as in a profile the inputs may be.
+  double Headroom = 2;
   /// Also check every proven range at run time, to test the tuner itself.
   bool VerifyRanges = false;
 

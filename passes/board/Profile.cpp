@@ -166,7 +166,8 @@ Expected<Board> loadBoard(StringRef Directory, StringRef NameOrFile,
 
   Json Profile = {{"maxBits", 32},      {"dma", "async"},
                   {"overflow", "trap"}, {"lutEntries", "auto"},
-                  {"fpu", "soft"},      {"verifyRanges", false}};
+                  {"fpu", "soft"},      {"verifyRanges", false},
+                  {"headroom", 2}};
   Profile.merge_patch(*Own);
   Expected<Board> Result = parseBoard(printJson(Profile, 2));
   if (!Result)

@@ -35,6 +35,13 @@ bool nearsZero(Interval Range) {
   return Range.leastMagnitude() * WidestSpan < Range.magnitude();
 }
 
+/// Whether no profiled value was far below the typical one.
+bool keptClearOfZero(const Node &Each) {
+  constexpr double Span = 32;
+  return Each.Seen && Each.Seen->Size != 0 &&
+         Each.Seen->LeastMagnitude * Span >= Each.Seen->Size;
+}
+
 /// Whether f(x) is about x, or a power of it, near zero.
 bool vanishesAtZero(const Node &Each) {
   double Zero[] = {0, 1};
@@ -264,14 +271,16 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
   Relative Weak = std::min(Own, Relative::InRegisters);
   auto Range = [&](unsigned Side) { return Proven.at(Each.Inputs[Side]); };
   // The terms of a difference decide its leading bits, however large they are.
-  bool IsLinear = isSum(Each.Is) || (isMove(Each.Is) && Each.Is != Op::Slot) ||
-                  ((Each.Is == Op::Multiply || Each.Is == Op::Divide) &&
-                   Range(1 - Index).isPoint() && (Each.Is == Op::Multiply || Index == 0));
-  if (!nearsZero(Range(Index)))
+  bool IsLinear =
+      isSum(Each.Is) || (isMove(Each.Is) && Each.Is != Op::Slot) ||
+      ((Each.Is == Op::Multiply || Each.Is == Op::Divide) &&
+       Range(1 - Index).isPoint() && (Each.Is == Op::Multiply || Index == 0));
+  if (!nearsZero(Range(Index)) ||
+      keptClearOfZero(Flow[Each.Inputs[Index].From]))
     return IsLinear && !Range(Index).isPoint() ? Weak : Relative::No;
   switch (Each.Is) {
   case Op::Divide:
-    if (!nearsZero(Range(1)))
+    if (!nearsZero(Range(1)) || keptClearOfZero(Flow[Each.Inputs[1].From]))
       return Own;
     return std::max(Own,
                     Index == 1 ? Relative::ForQuotient : Relative::InRegisters);
@@ -288,7 +297,9 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
   case Op::Slot:
     return Own > Relative::InRegisters &&
                    none_of(Each.Parts,
-                           [](const Part *Of) { return Of->Says.Range; })
+                           [](const Part *Of) {
+                             return Of->Says.Range && !Of->Origin->IsProfiled;
+                           })
                ? Own
                : Relative::No;
   case Op::Math:

@@ -172,7 +172,7 @@ void Assumer::findNonFiniteTests() {
     for (const Input &In : Flow[Id].Inputs) {
       Op Is = Flow[In.From].Is;
       if (!IsTested[In.From] && (isMove(Is) || Is == Op::Absolute)) {
-        IsTested[In.From] = true;
+        IsTested[In.From] = Flow.Nodes[In.From].IsTested = true;
         Pending.push_back(In.From);
       }
     }
@@ -226,21 +226,27 @@ void Assumer::assumeAtMark(NodeId Id) {
 /// Whether a zero in \p Id goes straight on to be a divisor or to a logarithm.
 bool Assumer::failsAtZero(NodeId Id, unsigned Depth) const {
   constexpr unsigned Deepest = 6;
-  return Depth < Deepest && any_of(Flow.Users[Id], [&](Graph::User Use) {
-           const Node &User = Flow[Use.Of];
-           const Input &In = User.Inputs[Use.Index];
-           if (!In.At || In.At->getParent() != Flow.placeOf(Id)->getParent())
-             return false;
-           double Zero = 0;
-           double AtZero = User.Is == Op::Math && User.Inputs.size() == 1
-                               ? evaluate(User.Function, {&Zero, 1})
-                               : 1;
-           if (std::isinf(AtZero) || (User.Is == Op::Divide && Use.Index == 1))
-             return true;
-           return (AtZero == 0 ||
-                   is_contained({Op::Multiply, Op::Divide, Op::Cast, Op::Mark}, User.Is)) &&
-                  failsAtZero(Use.Of, Depth + 1);
-         });
+  return Depth < Deepest &&
+         any_of(
+             Flow.Users[Id],
+             [&](Graph::User Use) {
+               const Node &User = Flow[Use.Of];
+               const Input &In = User.Inputs[Use.Index];
+               if (!In.At ||
+                   In.At->getParent() != Flow.placeOf(Id)->getParent())
+                 return false;
+               double Zero = 0;
+               double AtZero = User.Is == Op::Math && User.Inputs.size() == 1
+                                   ? evaluate(User.Function, {&Zero, 1})
+                                   : 1;
+               if (std::isinf(AtZero) ||
+                   (User.Is == Op::Divide && Use.Index == 1))
+                 return true;
+               return (AtZero == 0 || is_contained({Op::Multiply, Op::Divide,
+                                                    Op::Cast, Op::Mark},
+                                                   User.Is)) &&
+                      failsAtZero(Use.Of, Depth + 1);
+             });
 }
 
 void Assumer::assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots) {

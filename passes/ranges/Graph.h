@@ -84,6 +84,24 @@ struct Assumption {
   Interval Limit = Interval::unbounded();
 };
 
+/// The values that a node had in profiled runs.
+struct Observed {
+  /// May be NaN if one of them was not finite.
+  Interval Range = Interval::empty();
+  double LeastMagnitude = Infinity;
+  /// Their typical magnitude; zero if all were zero.
+  double Size = 0;
+
+  /// A merge is judged by its smallest member.
+  void include(const Observed &Other) {
+    Range = Range.join(Other.Range);
+    LeastMagnitude = std::min(LeastMagnitude, Other.LeastMagnitude);
+    if (Size == 0 || (Other.Size != 0 && Other.Size < Size))
+      Size = Other.Size;
+  }
+  bool operator==(const Observed &) const = default;
+};
+
 /// A multiple of a node.
 struct Term {
   NodeId Of;
@@ -111,6 +129,12 @@ struct Node {
   /// to the roundings of the nodes in Through.
   std::vector<Term> Terms{};
   std::vector<Term> Through{};
+
+  std::optional<Observed> Seen{};
+  /// Whether there is a profile, and none of its runs got here.
+  bool IsUnreached = false;
+  /// Whether the program tests it for NaN or infinity.
+  bool IsTested = false;
 
   /// Whether data flows between it and an annotated value.
   bool IsConnected = false;

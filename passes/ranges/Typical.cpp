@@ -28,6 +28,13 @@ Typical product(Typical A, Typical B) {
           A.IsGuess || B.IsGuess};
 }
 
+Typical typicalOf(const Observed &Seen) {
+  if (Seen.Range.lo() < 0 && Seen.Range.hi() > 0)
+    return {0, Seen.Size};
+  return {Seen.Range.hi() > 0 ? Seen.Size : -Seen.Size,
+          std::min(Seen.Size / 2, Typical::uniform(Seen.Range).Spread)};
+}
+
 Typical summarise(ArrayRef<double> Values) {
   Typical Result;
   auto Count = static_cast<double>(std::max<size_t>(Values.size(), 1));
@@ -212,6 +219,8 @@ Typical Estimator::evaluate(NodeId Id) const {
 
 void Estimator::update(NodeId Id, Typical Size) {
   const Node &Each = Flow[Id];
+  if (Each.Seen && Each.Seen->Size != 0)
+    Size = typicalOf(*Each.Seen);
   if (Size.IsGuess && Each.Assumed)
     Size = Typical::uniform(Each.Assumed->Declared);
   if (Size.IsGuess && Each.Is == Op::Slot)

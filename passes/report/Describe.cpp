@@ -13,26 +13,6 @@ namespace {
 constexpr const char *PassName = "taffo";
 constexpr size_t MostCopies = 32;
 
-/// The variables that the debug information says node \p Each is a value of.
-SmallVector<const DIVariable *, 1> variablesOf(const Node &Each) {
-  SmallVector<const DIVariable *, 1> Variables;
-  if (auto *Global = dyn_cast_or_null<GlobalVariable>(Each.Origin)) {
-    SmallVector<DIGlobalVariableExpression *> Descriptions;
-    Global->getDebugInfo(Descriptions);
-    for (const DIGlobalVariableExpression *Description : Descriptions)
-      Variables.push_back(Description->getVariable());
-  } else if (isa_and_nonnull<Instruction, Argument>(Each.Origin) &&
-             givesReal(Each.Is)) {
-    SmallVector<DbgVariableRecord *> Records;
-    findDbgUsers(Each.Origin, Records);
-    for (const DbgVariableRecord *Record : Records)
-      if (Each.Is != Op::Slot || !isa<AllocaInst>(Each.Origin) ||
-          !Record->isDbgValue())
-        Variables.push_back(Record->getVariable());
-  }
-  return Variables;
-}
-
 class Describer {
 public:
   Describer(const Graph &Flow, const Subject &From, const Plan &Chosen)
@@ -78,7 +58,11 @@ bool Describer::isChecked(NodeId Id) const {
   if (Flow[Id].Is != Op::Slot)
     return Chosen.checks(Id);
   return any_of(Flow[Id].Inputs,
-                [&](const Input &In) { return Chosen.checks(In.From); }) ||
+                [&](const Input &In) {
+                  return Chosen.checks(In.From) ||
+                         (Flow[In.From].Is == Op::Store &&
+                          Chosen.checks(Flow[In.From].Inputs.front().From));
+                }) ||
          any_of(Flow.Users[Id],
                 [&](Graph::User Use) { return Chosen.checks(Use.Of); });
 }
@@ -157,10 +141,13 @@ void Describer::announce(const Entry &Each) {
 Report Describer::run(ArrayRef<double> FloatCycles) {
   DenseSet<std::pair<StringRef, unsigned>> Annotated;
   for (const Part &Each : From.Annotations.parts())
-    Annotated.insert({Each.Name, Each.Origin->Line});
+    if (!Each.Origin->IsProfiled)
+      Annotated.insert({Each.Name, Each.Origin->Line});
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     VariableReport Text;
     for (const Part *Of : Flow[Id].Parts) {
+      if (Of->Origin->IsProfiled)
+        continue;
       std::tie(Text.Name, Text.Function, Text.File, Text.Line, Text.Annotated) =
           std::tuple(Of->Name, Of->Origin->Function, Of->Origin->File,
                      Of->Origin->Line, true);
@@ -198,6 +185,25 @@ Report Describer::run(ArrayRef<double> FloatCycles) {
 }
 
 } // namespace
+
+SmallVector<const DIVariable *, 1> variablesOf(const Node &Each) {
+  SmallVector<const DIVariable *, 1> Variables;
+  if (auto *Global = dyn_cast_or_null<GlobalVariable>(Each.Origin)) {
+    SmallVector<DIGlobalVariableExpression *> Descriptions;
+    Global->getDebugInfo(Descriptions);
+    for (const DIGlobalVariableExpression *Description : Descriptions)
+      Variables.push_back(Description->getVariable());
+  } else if (isa_and_nonnull<Instruction, Argument>(Each.Origin) &&
+             givesReal(Each.Is)) {
+    SmallVector<DbgVariableRecord *> Records;
+    findDbgUsers(Each.Origin, Records);
+    for (const DbgVariableRecord *Record : Records)
+      if (Each.Is != Op::Slot || !isa<AllocaInst>(Each.Origin) ||
+          !Record->isDbgValue())
+        Variables.push_back(Record->getVariable());
+  }
+  return Variables;
+}
 
 Report describePlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
                     ArrayRef<double> FloatCycles) {

@@ -6,12 +6,19 @@
 #include "plan/Plan.h"
 #include "report/Report.h"
 
+namespace llvm {
+class DIVariable;
+} // namespace llvm
+
 namespace taffo {
 
 /// Also issues a remark for each variable, and a warning for each annotated one
 /// that stays float on a processor without an FPU.
 Report describePlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
                     llvm::ArrayRef<double> FloatCycles);
+
+/// The variables that the debug information says node \p Each is a value of.
+llvm::SmallVector<const llvm::DIVariable *, 1> variablesOf(const Node &Each);
 
 struct Explanation {
   std::string Reason;

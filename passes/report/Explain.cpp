@@ -70,6 +70,11 @@ Explanation explainUnbounded(const Graph &Flow, const Ranges &Proven,
   if (Origin.Is == Op::Constant ||
       (Origin.Is == Op::Slot && !Origin.Given.isFinite()))
     return {"it may hold an infinity or a NaN", "start from a finite number"};
+  if (Origin.IsUnreached)
+    return {"no profiled run reached the code" + Where,
+            "profile with inputs that reach it, or give it a range(lo, hi)"};
+  if (Origin.Seen && Origin.Seen->Range.mayBeNaN())
+    return {"a profiled run had an infinity or a NaN" + Where, ""};
   if (Origin.Is == Op::Divide)
     return {"the divisor" + Where + " may be zero",
             "test the divisor first, or give the quotient a range(lo, hi)"};
@@ -100,6 +105,8 @@ Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
   case Obstacle::None:
     return {};
   case Obstacle::Unconnected:
+    if (Flow[Blamed].IsUnreached)
+      return {"no profiled run reached it", "profile with inputs that do"};
     return {"no annotated value flows to it or from it",
             "annotate it with scalar()"};
   case Obstacle::Foreign:

@@ -41,6 +41,9 @@ std::string summary(const Report &R) {
     Text += " Predicted speedup of the arithmetic: " + roughly(*Speedup) +
             "x (" + roughly(R.FloatCycles) + " cycles to " +
             roughly(R.TunedCycles) + ").";
+  if (R.Coverage)
+    Text += " Profile coverage: " + std::to_string(R.Coverage->Reached) +
+            " of " + std::to_string(R.Coverage->Operations) + " operations.";
   return Text;
 }
 

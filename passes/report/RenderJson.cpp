@@ -82,6 +82,15 @@ static json::Value toJson(const TableReport &Table) {
                       {"error", number(Table.Error)}};
 }
 
+static json::Value toJson(const CoverageReport &Coverage) {
+  json::Array Lines;
+  for (const auto &[File, Line] : Coverage.Unreached)
+    Lines.push_back(json::Object{{"file", text(File)}, {"line", Line}});
+  return json::Object{{"operations", Coverage.Operations},
+                      {"reached", Coverage.Reached},
+                      {"unreached", std::move(Lines)}};
+}
+
 void renderJson(const Report &R, raw_ostream &OS) {
   json::OStream Out(OS, 2);
   Out.object([&] {
@@ -91,6 +100,8 @@ void renderJson(const Report &R, raw_ostream &OS) {
                   json::Object{{"floatCycles", number(R.FloatCycles)},
                                {"tunedCycles", number(R.TunedCycles)},
                                {"speedup", number(predictedSpeedup(R))}});
+    if (R.Coverage)
+      Out.attribute("coverage", toJson(*R.Coverage));
     Out.attributeArray("targets", [&] {
       for (const TargetReport &Target : R.Targets)
         Out.value(toJson(Target));

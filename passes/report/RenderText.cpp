@@ -39,6 +39,11 @@ void renderText(const Report &R, raw_ostream &OS) {
     OS << "\nDecisions that an error could change\n";
   for (const SourceNote &Flip : R.Flips)
     OS << location(Flip.File, Flip.Line) << ": " << Flip.Text << "\n";
+  if (R.Coverage && !R.Coverage->Unreached.empty()) {
+    OS << "\nNot reached by a profiled run\n";
+    for (const auto &[File, Line] : R.Coverage->Unreached)
+      OS << File << ":" << Line << "\n";
+  }
   if (!R.Tables.empty())
     OS << "\nTables\n";
   for (const TableReport &Table : R.Tables)

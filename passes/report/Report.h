@@ -77,6 +77,14 @@ struct TableReport {
   double Error = 0;
 };
 
+/// How much of the program's arithmetic the profiled runs went through.
+struct CoverageReport {
+  unsigned Operations = 0;
+  unsigned Reached = 0;
+  /// The file and the line of the others, in order.
+  std::vector<std::pair<std::string, unsigned>> Unreached;
+};
+
 struct Report {
   std::string BoardName;
   std::vector<VariableReport> Variables;
@@ -86,6 +94,7 @@ struct Report {
   std::vector<TableReport> Tables;
   /// Together they are all of L1; empty without an accelerator.
   std::vector<MemoryUse> L1;
+  std::optional<CoverageReport> Coverage;
   /// Estimated cycles of the program's arithmetic, before and after tuning.
   double FloatCycles = 0;
   double TunedCycles = 0;

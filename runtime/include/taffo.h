@@ -64,6 +64,10 @@ extern "C" {
 void taffo_range_failure(const char *file, unsigned line, const char *variable,
                          const char *range);
 
+/* In a --profile-generate build, adds what has been recorded so far to the
+ * profile, for a program that never exits. Otherwise it does nothing. */
+void taffo_write_profile(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -13,7 +13,7 @@ from .process import TIME_LIMIT_S, Command, Failure, Finished, run
 ROOT = Path(__file__).resolve().parents[2]
 
 # Left out of float builds, so that a sweep over them shares one baseline.
-_TUNING_KEYS = ("maxBits", "lutEntries", "maxError", "overflow", "verifyRanges")
+_TUNING_KEYS = ("maxBits", "lutEntries", "maxError", "overflow", "verifyRanges", "headroom")
 
 
 @dataclass(frozen=True)

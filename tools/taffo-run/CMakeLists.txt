@@ -6,7 +6,8 @@ endif()
 
 # A folder includes only those listed before it: program timing machine hero.
 file(GLOB Sources CONFIGURE_DEPENDS */*.cpp)
-add_library(TaffoVirtualBoard STATIC ${Sources})
+add_library(TaffoVirtualBoard STATIC ${Sources}
+            ${PROJECT_SOURCE_DIR}/runtime/profile/ProfileFile.cpp)
 target_include_directories(TaffoVirtualBoard PUBLIC . ${PROJECT_SOURCE_DIR}/runtime
                            ${PROJECT_SOURCE_DIR}/hero-sysroot)
 target_include_directories(TaffoVirtualBoard SYSTEM PUBLIC ${TAFFO_UNICORN_INCLUDE_DIR})

@@ -84,6 +84,12 @@ void applyOwnOption(CommandLine &Command, unsigned ID, const std::string &Value,
   case OPT_report:
     Command.Reports.push_back(Value);
     break;
+  case OPT_profile_generate:
+    Command.Instrument = true;
+    break;
+  case OPT_profile_use:
+    Command.Profiles.push_back(Value);
+    break;
   case OPT_device_only:
     Command.DeviceOnly = true;
     break;
@@ -241,6 +247,12 @@ Expected<CommandLine> parseCommandLine(const Words &Typed) {
     if (!Own->getOption().matches(OPT_Build))
       append(Command.Own, Spelling);
   }
+  if (Command.Instrument && !Command.Profiles.empty())
+    return createStringError(
+        "give --profile-generate or --profile-use, not both");
+  if (Command.Instrument && Command.DeviceOnly)
+    return createStringError("--profile-generate needs a host to write the "
+                             "file; leave out --device-only");
   if (Error Problem = applyAllocatorOptions(Command, Allocator))
     return Problem;
   return Command;

@@ -57,6 +57,8 @@ struct CommandLine {
   Words Settings;
   bool DeviceOnly = false;
   bool Tune = true;
+  bool Instrument = false;
+  Words Profiles;
   Words Reports;
   bool Lto = false;
   bool WholeProgram = false;

@@ -19,7 +19,11 @@ defm board : Valued<"board", "NAME|FILE.json",
 defm set : Valued<"set", "KEY=VALUE", "Change one key of the profile", Own>;
 defm report : Valued<"report", "FILE",
                      "Write the decisions as .txt, .json or .html", Own>;
+defm profile_use : Valued<"profile-use", "FILE",
+                          "Take ranges from the runs in this profile", Own>;
 let Group = Own in {
+  def profile_generate : Flag<["--"], "profile-generate">,
+                         HelpText<"Build a program that records its ranges">;
   def no_tune : Flag<["--"], "no-tune">, HelpText<"Build the float baseline">;
   def device_only : Flag<["--"], "device-only">,
                     HelpText<"Run main on the board's accelerator">;

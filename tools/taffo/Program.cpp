@@ -121,6 +121,8 @@ Expected<Report> runTuner(Session &Run, Unit &Whole, bool IsWhole) {
   Options.Reports =
       !Run.Command.Reports.empty() || !Run.Command.ErrorOutput.empty();
   Options.IsWhole = IsWhole;
+  Options.Instrument = Run.Command.Instrument;
+  Options.Profiles = Run.Command.Profiles;
   return tune({Whole.Main.Code.get(), Main.get()},
               {Whole.Device.Code.get(), Device.get()}, Run.Profile, Options);
 }

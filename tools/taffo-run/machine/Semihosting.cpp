@@ -1,4 +1,5 @@
 #include "machine/Semihosting.h"
+#include "profile/Text.h"
 #include "program/Failure.h"
 #include "llvm/Support/Endian.h"
 #include <fcntl.h>
@@ -90,6 +91,8 @@ int64_t Semihosting::checked(int64_t Result) {
 
 int64_t Semihosting::open() {
   std::string Path = path(0, 2);
+  if (Path == profile::BoardChannel)
+    return ProfileHandle.emplace(NextHandle++);
   // The modes are fopen's: r, w and a, each with and without + and b.
   uint32_t Mode = argument(1), Kind = std::min(Mode / 4, 2U);
   constexpr int Flags[] = {0, O_CREAT | O_TRUNC, O_CREAT | O_APPEND};
@@ -105,6 +108,12 @@ int64_t Semihosting::open() {
 }
 
 int64_t Semihosting::close() {
+  if (argument(0) == ProfileHandle) {
+    profile::addToFile(Profile.data(), Profile.size());
+    Profile.clear();
+    ProfileHandle.reset();
+    return 0;
+  }
   int64_t Result = checked(::close(descriptor()));
   Files.erase(argument(0));
   return Result;
@@ -137,6 +146,12 @@ std::optional<int64_t> Semihosting::fileCall(uint32_t Operation) {
   case Close:
     return close();
   case Write:
+    if (argument(0) == ProfileHandle &&
+        Profile.size() < profile::MaxFileBytes) {
+      std::span<char> More = bytes(argument(1), argument(2));
+      Profile.append(More.begin(), More.end());
+      return 0;
+    }
     return write(descriptor(), bytes(argument(1), argument(2)));
   case Read: {
     std::span<char> Buffer = bytes(argument(1), argument(2));

@@ -47,6 +47,9 @@ private:
   /// This process's descriptors, by the program's handles.
   std::map<uint32_t, int> Files;
   uint32_t NextHandle = 3;
+  /// While the program writes its profile: the handle, and the text so far.
+  std::optional<uint32_t> ProfileHandle;
+  std::string Profile;
   uint32_t Parameter = 0;
   int LastErrno = 0;
   std::optional<uint32_t> BadAddress;

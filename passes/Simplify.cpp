@@ -1,0 +1,76 @@
+#include "Simplify.h"
+
+#include "loops/SinkStores.h"
+#include "memory/Cloning.h"
+#include "memory/Refine.h"
+#include "profile/Guide.h"
+#include "program/Lower.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+// Nothing is speculated or combined before conversion: that would part a value
+// from the branch that guards it, and erase the types that show arrays'
+// extents.
+const std::string Flatten = "simplifycfg<no-speculate-blocks>";
+const std::string Tidy =
+    "sroa<preserve-cfg>,early-cse<memssa>,instsimplify," + Flatten;
+const std::string Inline = "globaldce,inferattrs,function(lower-expect," +
+                           Tidy + "),cgscc(inline,function-attrs,function(" +
+                           Tidy + ")),globaldce";
+const std::string Unroll = "ipsccp<no-func-spec>,globaldce,function(" + Tidy +
+                           ",loop(loop-rotate,loop-unroll-full)," + Tidy + ")";
+const std::string Promote = "function(" + Tidy +
+                            ",loop-mssa(licm<no-allowspeculation>)," + Tidy +
+                            ",dse,adce,loop-simplify)";
+
+} // namespace
+
+void lower(Program &Whole) {
+  for (Module *Code : Whole.modules()) {
+    lowerOpenMP(*Code);
+    lowerCompoundOperations(*Code);
+  }
+  Whole.changed();
+}
+
+void simplify(Program &Whole, Seeds &Annotations, Guide &Profiles) {
+  // Each round of simplification frees more variables from memory.
+  Whole.run("globaldce,function(sroa<preserve-cfg>)");
+  Annotations.markValues(Whole);
+  Whole.run(Inline);
+  Annotations.markValues(Whole);
+  cloneByContext(Whole);
+  Whole.run(Unroll);
+  Annotations.markValues(Whole);
+
+  auto Pointers =
+      std::make_unique<PointsTo>(Whole, PointsTo::IndirectCalls::Follow);
+  if (resolveIndirectCalls(Whole, *Pointers)) {
+    Whole.run(Inline);
+    cloneByContext(Whole);
+    Pointers =
+        std::make_unique<PointsTo>(Whole, PointsTo::IndirectCalls::Follow);
+  }
+  markDisjointAccesses(Whole, *Pointers);
+  Cells Memory(Whole, *Pointers);
+  markStoredValues(Whole, Annotations, Memory);
+  retypeMoves(Whole, Memory);
+  weakenMarks(Whole);
+  Profiles.keepLocations();
+  Whole.run(Promote);
+  sinkStores(Whole);
+  unmarkDisjointAccesses(Whole);
+}
+
+void polish(Program &Whole) {
+  Whole.run("function(dce),globaldce");
+  mergeEqualClones(Whole);
+  markDisjointAccesses(Whole, PointsTo(Whole, PointsTo::IndirectCalls::Opaque));
+  // Long operations are calls for now. Once inlined they could not be hoisted.
+  Whole.run("function(early-cse<memssa>,loop-mssa(licm))");
+}
+
+} // namespace taffo

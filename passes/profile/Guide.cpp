@@ -1,0 +1,369 @@
+// A check costs cycles, so a profiled range is assumed only where the proven
+// one is unbounded or far too wide, and only at the first such node of each
+// path. The ranges are then proven again, which settles most of what follows.
+//
+// An assumed range reaches as far below zero as above: what never changed sign
+// in a few runs may well do so, and a sign that is proven is kept anyway. Only
+// a function's argument is held to the side on which the function is defined.
+
+#include "profile/Guide.h"
+
+#include "profile/Observe.h"
+#include "report/Describe.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace taffo {
+
+struct Profiled {
+  Profiled(const Program &Whole, double Headroom)
+      : Known(Whole), Headroom(Headroom) {}
+
+  Sites Known;
+  Recording Runs;
+  double Headroom;
+};
+
+namespace {
+
+/// In the last round, nothing waits for what comes before it.
+constexpr unsigned MostRounds = 12;
+/// A check has to save three bits.
+constexpr double LeastGain = 8;
+/// How many times its typical size a proven range may be: where a check is
+/// cheap because it is made once for many uses, and elsewhere.
+constexpr double WidestAtRest = 0x1p8, WidestInFlight = 0x1p13;
+/// How far below what was seen a logarithm's argument may go.
+constexpr double RoomTowardsPole = 0x1p-12;
+
+/// The values and the slots that have had their turn.
+struct Tried {
+  DenseSet<const Value *> Values, Arguments;
+  DenseSet<SlotId> Slots;
+};
+
+class Round {
+public:
+  Round(const Graph &Flow, const Subject &From, Seeds &Annotations,
+        std::vector<PartList> &SlotParts, const Profiled &Profiles,
+        Tried &Before)
+      : Flow(Flow), From(From), Annotations(Annotations), SlotParts(SlotParts),
+        Profiles(Profiles), Before(Before), Proven(Flow),
+        Growth(findGrowth(Flow, Proven, Profiles.Headroom)),
+        WillChange(Flow.size()) {}
+
+  /// Returns whether it assumed anything.
+  bool run(bool IsLast);
+
+private:
+  std::optional<Interval> wanted(NodeId Id) const;
+  bool isLoose(NodeId Id) const;
+  bool waits(NodeId Id) const;
+  std::string nameOf(NodeId Id) const;
+  const Part &addPart(NodeId Of, const Instruction *At, Interval Range);
+  void markValue(Value &Real, const Part &Says);
+
+  bool assumeInMemory(NodeId Id, Interval Range);
+  bool assumeInLoop(NodeId Id, Interval Range);
+  bool assumeArgument(NodeId Id);
+  bool assume(NodeId Id);
+  bool assumeHeads(const Component &Cycle, bool IsLast);
+
+  const Graph &Flow;
+  const Subject &From;
+  Seeds &Annotations;
+  std::vector<PartList> &SlotParts;
+  const Profiled &Profiles;
+  Tried &Before;
+  Ranges Proven;
+  std::vector<double> Growth;
+  /// Whether this round's assumptions may narrow the node's range.
+  std::vector<bool> WillChange;
+};
+
+/// None for what was never seen, was only ever zero, or may not be finite.
+std::optional<Interval> Round::wanted(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  if (!Each.Seen || !Each.Seen->Range.isFinite() || Each.Seen->Size == 0 ||
+      Each.IsTested)
+    return std::nullopt;
+  double Most =
+      Each.Seen->Range.magnitude() * std::max(Growth[Id], Profiles.Headroom);
+  if (!(Most <= std::numeric_limits<float>::max()))
+    return std::nullopt;
+  return Interval::between(-Most, Most);
+}
+
+bool Round::isLoose(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  std::optional<Interval> Range = wanted(Id);
+  if (!Range || Each.Assumed || Each.Is == Op::Store || Each.Is == Op::Result)
+    return false;
+  bool IsAtRest = Each.Is == Op::Slot || Each.Is == Op::FromInteger ||
+                  Each.Is == Op::Divide || Each.Is == Op::Math;
+  return !Proven.of(Id).isFinite() ||
+         Proven.of(Id).magnitude() >
+             std::max(LeastGain * Range->magnitude(),
+                      (IsAtRest ? WidestAtRest : WidestInFlight) *
+                          Each.Seen->Size);
+}
+
+bool Round::waits(NodeId Id) const {
+  return any_of(Flow[Id].Inputs,
+                [&](const Input &In) { return WillChange[In.From]; });
+}
+
+/// What a failed check calls \p Id: the nearest variable, or else its origin.
+std::string Round::nameOf(NodeId Id) const {
+  constexpr unsigned LongestChain = 4;
+  NodeId At = Id;
+  for (unsigned Step = 0; Step < LongestChain; ++Step) {
+    for (const DIVariable *Variable : variablesOf(Flow[At]))
+      if (!Variable->getName().empty())
+        return Variable->getName().str();
+    const auto *Next = find_if(Flow.Users[At], [&](Graph::User Use) {
+      return isMove(Flow[Use.Of].Is);
+    });
+    if (Next == Flow.Users[At].end())
+      break;
+    At = Next->Of;
+  }
+  const Node &Each = Flow[Id];
+  if (Each.Is == Op::Slot && !Flow.Users[Id].empty())
+    return nameOf(Flow.Users[Id].front().Of);
+  if (const auto *Load = dyn_cast_or_null<LoadInst>(Each.Origin)) {
+    StringRef Base = getUnderlyingObject(Load->getPointerOperand())->getName();
+    return Base.empty() ? "a value in memory" : Base.split('.').first.str();
+  }
+  if (const auto *Site = dyn_cast_or_null<CallBase>(Each.Origin);
+      Site && Site->getCalledFunction())
+    return "the result of " + demangle(Site->getCalledFunction()->getName());
+  return Each.Is == Op::Divide ? "a quotient" : "an intermediate result";
+}
+
+const Part &Round::addPart(NodeId Of, const Instruction *At, Interval Range) {
+  Seed Origin;
+  Origin.IsProfiled = true;
+  const DILocation *Where = At ? Profiles.Known.locationOf(*At) : nullptr;
+  const DISubprogram *In = At ? At->getFunction()->getSubprogram() : nullptr;
+  if (Where && Where->getLine() != 0)
+    std::tie(Origin.File, Origin.Line) =
+        std::pair(Where->getFilename(), Where->getLine());
+  else if (auto Variables = variablesOf(Flow[Of]); !Variables.empty())
+    std::tie(Origin.File, Origin.Line) = std::pair(
+        Variables.front()->getFilename(), Variables.front()->getLine());
+  else if (In)
+    std::tie(Origin.File, Origin.Line) =
+        std::pair(In->getFilename(), In->getLine());
+  return Annotations.addFinalRange(std::move(Origin), nameOf(Of), Range);
+}
+
+void Round::markValue(Value &Real, const Part &Says) {
+  auto *I = dyn_cast<Instruction>(&Real);
+  Instruction *Next = I ? &**I->getInsertionPointAfterDef()
+                        : &*cast<Argument>(Real)
+                                .getParent()
+                                ->getEntryBlock()
+                                .getFirstNonPHIOrDbgOrAlloca();
+  CallInst *Marked = insertMark({Mark::Value, &Says, 0}, &Real, Next);
+  Real.replaceAllUsesWith(Marked);
+  Marked->setArgOperand(0, &Real);
+  Before.Values.insert(Marked);
+}
+
+/// Whether all the uses of \p Real come after one place.
+bool isMarkable(const Value *Real) {
+  if (const auto *Invoke = dyn_cast_or_null<InvokeInst>(Real))
+    return Invoke->getNormalDest()->getSinglePredecessor() &&
+           !isa<PHINode>(Invoke->getNormalDest()->front());
+  const auto *Site = dyn_cast_or_null<CallInst>(Real);
+  return isa_and_nonnull<Argument, Instruction>(Real) &&
+         !isa<AtomicRMWInst, CallBrInst>(Real) &&
+         !(Site && Site->isMustTailCall());
+}
+
+bool Round::assumeInMemory(NodeId Id, Interval Range) {
+  const Node &Each = Flow[Id];
+  if (!Before.Slots.insert(Each.InSlot).second)
+    return false;
+  const Slot &Place = From.Memory.slot(Each.InSlot);
+  if (Place.HasUnknownWriter) {
+    if (any_of(Each.Parts, [](const Part *Of) { return Of->Says.Range; }))
+      return false;
+    SlotParts[Each.InSlot].push_back(&addPart(
+        Id, Place.Loads.empty() ? nullptr : Place.Loads.front(), Range));
+    return true;
+  }
+  bool HasMarked = false;
+  for (const Input &In : Each.Inputs) {
+    const Node &Source = Flow[In.From];
+    auto *Store = dyn_cast_or_null<StoreInst>(Source.Origin);
+    if (!Store || Source.Assumed || Range.contains(Proven.at(In)) ||
+        !Before.Values.insert(Store).second)
+      continue;
+    // A store through a pointer may reach other slots too.
+    Interval Own = Range;
+    for (Graph::User Use : Flow.Users[In.From])
+      Own = Own.join(wanted(Use.Of).value_or(Own));
+    markStoredValue({Mark::Value, &addPart(Id, Store, Own), 0}, *Store,
+                    From.Whole.dominators(*Store->getFunction()));
+    HasMarked = true;
+  }
+  return HasMarked;
+}
+
+/// Checks what goes round again, so that what leaves the loop is bounded too.
+bool Round::assumeInLoop(NodeId Id, Interval Range) {
+  bool HasMarked = false;
+  for (const Input &In : Flow[Id].Inputs) {
+    const Node &Source = Flow[In.From];
+    std::optional<Interval> Own = wanted(In.From);
+    if (!Flow.closesCycle(Id, In) || !Own || Source.Assumed ||
+        !isMarkable(Source.Origin) ||
+        !Before.Values.insert(Source.Origin).second)
+      continue;
+    markValue(*Source.Origin,
+              addPart(Id, Flow.placeOf(In.From), Range.join(*Own)));
+    HasMarked = true;
+  }
+  return HasMarked;
+}
+
+/// Keeps a bounded argument where the function \p Id is finite. Beyond, float
+/// would give a NaN, which no run has.
+bool Round::assumeArgument(NodeId Id) {
+  const Node &Each = Flow[Id];
+  const Input &First = Each.Inputs.front();
+  const std::optional<Observed> &Seen = Flow[First.From].Seen;
+  SmallVector<Interval, 2> Arguments;
+  for (const Input &In : Each.Inputs)
+    Arguments.push_back(Proven.at(In));
+  if (Proven.of(Id).isFinite() || !Seen || !Arguments.front().isFinite() ||
+      !Before.Arguments.insert(Each.Origin).second)
+    return false;
+  auto IsFiniteFrom = [&](Interval Part) {
+    Arguments.front() = Arguments.front().meet(Part);
+    return Arguments.front().hasNumbers() &&
+           rangeOf(Each.Function, {Arguments.data(), Arguments.size()})
+               .isFinite();
+  };
+  bool IsPower = Each.Function == MathFunction::Pow && Seen->Range.lo() >= 0;
+  if (!(IsPower || Arguments.size() == 1) ||
+      !(IsFiniteFrom(IsPower ? Interval::between(0, Infinity)
+                             : domainOf(Each.Function)) ||
+        (Seen->Range.lo() > 0 && Arguments.front().lo() == 0 &&
+         IsFiniteFrom(
+             Interval::between(Seen->Range.lo() * RoomTowardsPole, Infinity)))))
+    return false;
+  const Part &Says = addPart(First.From, First.At, Arguments.front());
+  First.Operand->set(
+      insertMark({Mark::Value, &Says, 0}, First.Operand->get(), First.At));
+  return true;
+}
+
+bool Round::assume(NodeId Id) {
+  const Node &Each = Flow[Id];
+  Interval Range = wanted(Id).value_or(Interval::unbounded());
+  if (Each.Is == Op::Slot)
+    return assumeInMemory(Id, Range);
+  if ((Each.Is == Op::Math && assumeArgument(Id)) ||
+      (Each.IsHead && assumeInLoop(Id, Range)))
+    return true;
+  bool IsChecked =
+      !Flow.Users[Id].empty() && all_of(Flow.Users[Id], [&](Graph::User Use) {
+        return Flow[Use.Of].Assumed || Flow[Use.Of].Is == Op::Sink;
+      });
+  if (IsChecked || !isMarkable(Each.Origin) ||
+      !Before.Values.insert(Each.Origin).second)
+    return false;
+  markValue(*Each.Origin, addPart(Id, Flow.placeOf(Id), Range));
+  return true;
+}
+
+/// Memory comes first: once it is bounded, so are the sums of its contents.
+bool Round::assumeHeads(const Component &Cycle, bool IsLast) {
+  bool HasAssumed = false;
+  for (bool InMemory : {true, false})
+    if (!HasAssumed || IsLast)
+      for (NodeId Id : Cycle.Members)
+        if (Flow[Id].IsHead && (Flow[Id].Is == Op::Slot) == InMemory &&
+            isLoose(Id))
+          HasAssumed |= assume(Id);
+  return HasAssumed;
+}
+
+bool Round::run(bool IsLast) {
+  bool HasAssumed = false;
+  for (const Component &Each : Flow.Components) {
+    bool Waits = !IsLast && Each.IsCycle &&
+                 any_of(Each.Members, [&](NodeId Id) { return waits(Id); });
+    if (!Waits && assumeHeads(Each, IsLast))
+      Waits = HasAssumed = true;
+    for (NodeId Id : Each.Members) {
+      if (!IsLast && (Waits || waits(Id)))
+        WillChange[Id] = Waits || !Flow[Id].Seen || isLoose(Id) ||
+                         isMove(Flow[Id].Is) || !Proven.of(Id).isFinite();
+      else if (!Flow[Id].IsHead && isLoose(Id) && assume(Id))
+        WillChange[Id] = HasAssumed = true;
+    }
+  }
+  return HasAssumed;
+}
+
+} // namespace
+
+Guide::Guide(double Headroom) : Headroom(Headroom) {}
+Guide::~Guide() = default;
+
+Error Guide::read(const Program &Whole, ArrayRef<std::string> Files) {
+  if (Files.empty())
+    return Error::success();
+  Data = std::make_unique<Profiled>(Whole, Headroom);
+  if (Error Problem = Recording::read(Files, Data->Known).moveInto(Data->Runs))
+    return Problem;
+  for (const std::string &Text : Data->Runs.warnings())
+    Whole.modules().front()->getContext().diagnose(
+        DiagnosticInfoGeneric(Text, DS_Warning));
+  return Error::success();
+}
+
+void Guide::keepLocations() {
+  if (Data)
+    Data->Known.keepLocations();
+}
+
+Graph Guide::build(const Subject &From, Seeds &Annotations,
+                   std::vector<PartList> &SlotParts) {
+  if (!Data)
+    return buildGraph(From);
+  Tried Before;
+  for (unsigned Number = 1;; ++Number) {
+    Graph Flow = buildGraph(From);
+    observe(Flow, Data->Known, Data->Runs);
+    if (Number <= MostRounds &&
+        Round(Flow, From, Annotations, SlotParts, *Data, Before)
+            .run(Number == MostRounds))
+      continue;
+    Coverage = describeCoverage(Flow, Data->Known);
+    Data->Known.keepOperands();
+    return Flow;
+  }
+}
+
+Graph Guide::rebuild(const Subject &From) {
+  Graph Flow = buildGraph(From);
+  if (Data) {
+    Data->Known.forgetRewritten();
+    observe(Flow, Data->Known, Data->Runs);
+  }
+  return Flow;
+}
+
+} // namespace taffo
