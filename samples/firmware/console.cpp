@@ -12,7 +12,7 @@ extern "C" int _write(int, const char *Bytes, int Count) {
   for (int I = 0; I < Count; ++I) {
     while (Uart[State] & 1) {
     }
-    Uart[Data] = Bytes[I];
+    Uart[Data] = static_cast<unsigned char>(Bytes[I]);
   }
   return Count;
 }

@@ -17,6 +17,7 @@ extern "C" void sysTickHandler() {
   if (Step == Steps)
     return;
   Speed += 0.1f * (100 * stepController(WantedSpeed - Speed) - Speed);
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): Speed is never negative.
   Hundredths[Step] = static_cast<std::int32_t>(100 * Speed + 0.5f);
   StepsDone = Step + 1;
 }

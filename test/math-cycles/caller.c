@@ -1,5 +1,7 @@
 /* Calls one function in fixed point and in float, on the same arguments, and
  * fails if they disagree. MeasureMath.cpp defines the macros. */
+// LINT: -DCALL=x -DCALLS=1 -DX_LO=0 -DX_HI=1 -DY_LO=0 -DY_HI=1
+// LINT: -DX_FRACTION=0 -DY_FRACTION=0 -DFRACTION=0 -DTOLERANCE=0
 #include <math.h>
 #include <stdint.h>
 

@@ -1,12 +1,12 @@
 #include "Launcher.h"
 #include "Build.h"
+#include "CrossCompiler.h"
 #include "Link.h"
 #include "Toolchain.h"
 
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/xxhash.h"
@@ -64,60 +64,6 @@ bool isAssembly(const ClangArg &Each) {
          StringRef(Each.Value).ends_with_insensitive(".s");
 }
 
-/// The macros by which GCC and Clang disagree on the types of <stdint.h>, which
-/// shows in C++ symbol names and in the layout of int_fast8_t.
-Words integerMacros(StringRef Definitions) {
-  Words Options;
-  for (StringRef Line : split(Definitions, '\n')) {
-    if (!Line.consume_front("#define "))
-      continue;
-    auto [Name, Value] = Line.split(' ');
-    if ((Name.starts_with("__INT") || Name.starts_with("__UINT")) &&
-        (Name.ends_with("_TYPE__") || Name.ends_with("_MAX__") ||
-         Name.ends_with("_WIDTH__")))
-      append(Options, {("-U" + Name).str(), ("-D" + Name + "=" + Value).str()});
-  }
-  return Options;
-}
-
-/// The system folders that `-v` lists, less the compiler's own headers.
-Words includeFolders(StringRef Log) {
-  Words Options = {"-nostdlibinc"};
-  StringRef List = Log.split("<...> search starts here:\n").second;
-  for (StringRef Line : split(List.split("End of search").first, '\n')) {
-    SmallString<128> Folder;
-    if (Line.empty() || sys::fs::real_path(Line.trim(), Folder) ||
-        sys::fs::exists(Folder + "/stdarg.h") ||
-        Folder.ends_with("include-fixed"))
-      continue;
-    // libstdc++ reaches the C headers with #include_next, so it goes first.
-    Options.push_back(
-        ((Folder.str().contains("/c++/") ? "-stdlib++-isystem" : "-idirafter") +
-         Folder)
-            .str());
-  }
-  return Options;
-}
-
-/// Asks the project's cross compiler for its C library and its integer types.
-Expected<Words> adoptHeaders(Session &Run) {
-  Words Argv = {Run.Command.ProjectCompiler};
-  bool IsCxx = false;
-  for (const ClangArg &Each : Run.Command.Clang) {
-    if (Each.is({OPT_m_Group, OPT_specs_EQ, OPT__sysroot_EQ, OPT_target,
-                 OPT_nostdinc, OPT_nostdincxx}))
-      append(Argv, Each.Spelling);
-    IsCxx |= Each.is({OPT_INPUT}) && !StringRef(Each.Value).ends_with(".c");
-  }
-  append(Argv, {"-E", "-dM", "-v", "-x", IsCxx ? "c++" : "c", "/dev/null"});
-  Expected<std::string> Log = Run.capture(Argv);
-  if (!Log)
-    return Log.takeError();
-  Words Options = includeFolders(*Log);
-  append(Options, integerMacros(*Log));
-  return Options;
-}
-
 /// The same command for Clang.
 Expected<Words> translate(Session &Run) {
   Words Args = Run.Command.Own;
@@ -125,7 +71,7 @@ Expected<Words> translate(Session &Run) {
   append(Args, {"-Wno-unknown-warning-option",
                 "-Wno-ignored-optimization-argument", "-Qunused-arguments"});
   if (Run.Command.AdoptsToolchain && Run.Profile.Main.isBareMetal()) {
-    Expected<Words> Headers = adoptHeaders(Run);
+    Expected<Words> Headers = adoptCrossCompiler(Run);
     if (!Headers)
       return Headers;
     append(Args, *Headers);

@@ -5,6 +5,8 @@
 // RUN: taffo-run %t | FileCheck %s --check-prefix=M3
 // RUN: taffo --board cortex-m4f -O1 %s -o %t
 // RUN: taffo-run %t | FileCheck %s --check-prefix=M4
+// LINT: --target=thumbv7m-none-eabi
+// LINT: -isystem /usr/lib/picolibc/arm-none-eabi/include
 
 #include <semihost.h>
 #include <stdio.h>

@@ -7,15 +7,15 @@ find_package(Taffo 0.1 REQUIRED)
 add_subdirectory(filter)
 add_subdirectory(plain)
 
-add_custom_command(OUTPUT generated.h DEPENDS steps.h
+add_custom_command(OUTPUT generated/steps.h DEPENDS ${PROJECT_SOURCE_DIR}/steps.h
                    COMMAND ${CMAKE_COMMAND} -E copy
-                           ${PROJECT_SOURCE_DIR}/steps.h generated.h)
-add_custom_target(generate DEPENDS generated.h)
+                           ${PROJECT_SOURCE_DIR}/steps.h generated/steps.h)
+add_custom_target(generate DEPENDS generated/steps.h)
 
 function(finish Target)
   add_dependencies(${Target} generate)
   target_sources(${Target} PRIVATE label.cpp)
-  target_include_directories(${Target} PRIVATE ${PROJECT_BINARY_DIR})
+  target_include_directories(${Target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
   target_compile_definitions(${Target} PRIVATE
                              $<$<COMPILE_LANGUAGE:CXX>:LABEL="a b">)
   target_compile_options(${Target} PRIVATE -Wall -Werror

@@ -1,1 +1,2 @@
+// LINT: -DLABEL=nullptr
 extern "C" const char *label() { return LABEL; }

@@ -1,7 +1,8 @@
+// LINT: -Itest/lit/cmake/Inputs/ordinary/filter -DOFFSET=0
 #include "filter.h"
-#include "generated.h"
 
 #include <stdio.h>
+#include <steps.h>
 
 const char *label(void);
 int one(void);
