@@ -286,7 +286,8 @@ ConstantRange IntegerRanges::at(const Use &U) {
 }
 
 /// For a counter that rises to a limit: the steps from its lowest start to the
-/// highest limit. LLVM's formula has the start twice, which intervals can't use.
+/// highest limit. LLVM's formula has the start twice, which intervals can't
+/// use.
 double IntegerRanges::tripsUntilLimit(const Loop &L) {
   ICmpInst *Test = L.getLatchCmpInst();
   if (!Test || !Test->getOperand(0)->getType()->isIntegerTy())
@@ -303,7 +304,8 @@ double IntegerRanges::tripsUntilLimit(const Loop &L) {
   if (!Counter || Counter->getLoop() != &L ||
       !(ICmpInst::isLT(Continues) || ICmpInst::isLE(Continues)))
     return Count::Countless;
-  Interval Step = toInterval(of(Counter->getStepRecurrence(Evolution), In), true);
+  Interval Step =
+      toInterval(of(Counter->getStepRecurrence(Evolution), In), true);
   Interval Start = toInterval(of(Counter->getStart(), In), Signed);
   double Limit = toInterval(of(Test->getOperand(1)), Signed).hi() +
                  (ICmpInst::isLE(Continues) ? 1 : 0);
@@ -311,11 +313,14 @@ double IntegerRanges::tripsUntilLimit(const Loop &L) {
   // The start may already be one step on, and have wrapped in LLVM's view.
   if (auto *Next = dyn_cast<BinaryOperator>(Test->getOperand(0));
       Next && Next->getOpcode() == Instruction::Add && Signed &&
-      Next->hasNoSignedWrap())
-    if (auto *Phi = dyn_cast<PHINode>(Next->getOperand(0));
-        Phi && Phi->getParent() == L.getHeader() && L.getLoopPredecessor())
-      Start = toInterval(of(Phi->getIncomingValueForBlock(L.getLoopPredecessor())), true) +
-              toInterval(of(Next->getOperand(1)), true);
+      Next->hasNoSignedWrap() && L.getLoopPredecessor())
+    for (unsigned Side : {0U, 1U})
+      if (auto *Phi = dyn_cast<PHINode>(Next->getOperand(Side));
+          Phi && Phi->getParent() == L.getHeader())
+        Start = toInterval(
+                    of(Phi->getIncomingValueForBlock(L.getLoopPredecessor())),
+                    true) +
+                toInterval(of(Next->getOperand(1 - Side)), true);
   if (Step.lo() < 1 ||
       Limit + Step.hi() > toInterval(ConstantRange::getFull(Bits), Signed).hi())
     return Count::Countless;
@@ -358,10 +363,10 @@ Count IntegerRanges::countTrips(const Loop &L) {
     }
   }
   if (!IsExact)
- Bound = std::min(Bound, tripsUntilLimit(L));
- // Between them, the threads of a team run every iteration.
- IsExact |= Bound < 0x1p24 && isSharedAmongThreads(L) ;
- return {Bound, IsExact
+    Bound = std::min(Bound, tripsUntilLimit(L));
+  // Between them, the threads of a team run every iteration.
+  IsExact |= Bound < 0x1p24 && isSharedAmongThreads(L);
+  return {Bound, IsExact
                      ? Bound
                      : std::min(std::ceil(Bound / 2), Count::unknown().Likely)};
 }
