@@ -6,6 +6,7 @@
 #include "Simplify.h"
 #include "choose/Budget.h"
 #include "choose/Choose.h"
+#include "choose/FastPaths.h"
 #include "convert/Convert.h"
 #include "convert/Narrow.h"
 #include "estimate/FloatTime.h"
@@ -35,7 +36,8 @@ bool dumps(StringRef Stage) {
 }
 
 Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
-               const TuneOptions &Options, Shadows &Copies, Guide &Profiles) {
+               const TuneOptions &Options, Shadows &Copies, Guide &Profiles,
+               bool HasFastPaths = false) {
   PointsTo Pointers(Whole, PointsTo::IndirectCalls::Opaque);
   emptyUnusedFunctions(Whole, Pointers);
   if (dumps("code"))
@@ -48,8 +50,14 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
   Subject From{Whole, Annotations, Memory, SlotParts, Integers};
   Graph Flow = Profiles.build(From, Annotations, SlotParts);
   Plan Chosen = choosePlan(Flow, From, Profile);
+  if (!HasFastPaths && addFastPaths(Flow, From, Chosen, Profile)) {
+    Whole.changed();
+    return convert(Whole, Annotations, Profile, Options, Copies, Profiles,
+                   true);
+  }
   if (Copies.removeUseless(Flow, Chosen))
-    return convert(Whole, Annotations, Profile, Options, Copies, Profiles);
+    return convert(Whole, Annotations, Profile, Options, Copies, Profiles,
+                   true);
   if (hoistFactors(Flow, From, Chosen)) {
     Flow = Profiles.rebuild(From);
     Chosen = choosePlan(Flow, From, Profile);

@@ -72,10 +72,12 @@ private:
   double size(NodeId Id) const { return Sizes[Id].size(); }
   void demand(NodeId Id, double Noise, double Bias);
   void demandForComparison(NodeId Id);
+  bool isKeptFromZero(const Input &In) const;
   void demandOwn(NodeId Id);
   double slope(NodeId Id, unsigned Index) const;
   void passBack(NodeId Id);
   Relative relativeFor(NodeId Id, unsigned Index) const;
+  std::vector<bool> findMagnified() const;
   bool countsInSteps(const Component &Cycle) const;
 
   const Graph &Flow;
@@ -175,8 +177,19 @@ void DemandFinder::demandForComparison(NodeId Id) {
   }
 }
 
+/// Whether a comparison keeps \p In so far from zero that a small absolute
+/// error leaves it its leading bits.
+bool DemandFinder::isKeptFromZero(const Input &In) const {
+  return nearsZero(Proven.at(In)) && Proven.gapAt(In) * 128 >= size(In.From);
+}
+
 void DemandFinder::demandOwn(NodeId Id) {
   const Node &Each = Flow[Id];
+  if (Each.Is == Op::Divide || Each.Is == Op::Math)
+    if (const Input &In = Each.Inputs[Each.Is == Op::Divide];
+        isKeptFromZero(In))
+      demand(In.From, 8 * Share * Proven.gapAt(In),
+             8 * Share * Proven.gapAt(In));
   // Slopes and neighbours are only estimates, so nothing may be swamped whole.
   demand(Id, MostNeglect * Share * size(Id), Infinity);
   if (Each.Is == Op::Compare)
@@ -278,9 +291,14 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
   if (!nearsZero(Range(Index)) ||
       keptClearOfZero(Flow[Each.Inputs[Index].From]))
     return IsLinear && !Range(Index).isPoint() ? Weak : Relative::No;
+  if ((Each.Is == Op::Math ? Index == 0
+                           : Each.Is == Op::Divide && Index == 1) &&
+      isKeptFromZero(Each.Inputs[Index]))
+    return Relative::No;
   switch (Each.Is) {
   case Op::Divide:
-    if (!nearsZero(Range(1)) || keptClearOfZero(Flow[Each.Inputs[1].From]))
+    if (!nearsZero(Range(1)) || isKeptFromZero(Each.Inputs[1]) ||
+        keptClearOfZero(Flow[Each.Inputs[1].From]))
       return Own;
     return std::max(Own,
                     Index == 1 ? Relative::ForQuotient : Relative::InRegisters);
@@ -373,19 +391,56 @@ void DemandFinder::findRelative() {
   }
 }
 
+/// The values whose smallest digits may come to show: all but those that are
+/// only compared, added up, or stored where the format is fixed anyway.
+std::vector<bool> DemandFinder::findMagnified() const {
+  std::vector<bool> IsMagnified(Flow.size());
+  std::vector<NodeId> Pending;
+  auto Reach = [&](NodeId User) {
+    for (const Input &In : Flow[User].Inputs)
+      if (!IsMagnified[In.From]) {
+        IsMagnified[In.From] = true;
+        Pending.push_back(In.From);
+      }
+  };
+  auto Passes = [](Op Is) {
+    return (isMove(Is) && Is < Op::Load) ||
+           (Is >= Op::Negate && Is <= Op::Maximum);
+  };
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    Op Is = Flow[Id].Is;
+    bool IsStoredAsFloat =
+        Is == Op::Store && any_of(Flow.Users[Id], [&](Graph::User Place) {
+          return From.Memory.slot(Flow[Place.Of].InSlot).Exposed ||
+                 !Proven.of(Place.Of).isFinite();
+        });
+    if (IsStoredAsFloat ||
+        (!Passes(Is) && !isSum(Is) && !isMove(Is) && Is != Op::Compare))
+      Reach(Id);
+  }
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    if (Passes(Flow[Id].Is))
+      Reach(Id);
+  }
+  return IsMagnified;
+}
+
 /// The root of a tiny number may be scaled up again, as an angle is to a
 /// distance, so what is made from it keeps its leading bits too.
 void DemandFinder::findTinyRoots() {
-  std::vector<bool> IsTiny(Flow.size());
+  std::vector<bool> IsTiny(Flow.size()), IsMagnified = findMagnified();
   for (const Component &Each : Flow.Components)
     for (NodeId Id : Each.Members) {
       const Node &Own = Flow[Id];
       bool Carries = Own.Is == Op::Multiply || Own.Is == Op::Divide ||
                      Own.Is == Op::Negate || vanishesAtZero(Own) ||
                      (isMove(Own.Is) && Own.Is < Op::Load && !Own.IsHead);
-      IsTiny[Id] = Own.Is == Op::Math && Own.Function == MathFunction::Sqrt;
+      IsTiny[Id] = Own.Is == Op::Math && Own.Function == MathFunction::Sqrt &&
+                   !isKeptFromZero(Own.Inputs.front());
       IsTiny[Id] =
-          nearsZero(Proven.of(Id)) &&
+          nearsZero(Proven.of(Id)) && IsMagnified[Id] &&
           (IsTiny[Id] || (Carries && any_of(Own.Inputs, [&](const Input &In) {
                             return IsTiny[In.From];
                           })));

@@ -197,7 +197,7 @@ Number Rewriter::compute(NodeId Id, Instruction &I) {
           Compute.compare(CmpInst::FCMP_ONE, B, Compute.constant(0, B.Form)),
           *Each.LeadsToCheck,
           Each.LeadsToCheck->Says.Range.value_or(Interval::unbounded()));
-    return Compute.divide(A, B, To);
+    return Compute.divide(A, B, To, Own.Share);
   case Op::Negate:
     return Compute.convert(Compute.negate(A), To, Own.Mode);
   case Op::Absolute:

@@ -2,6 +2,8 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 #include <cmath>
 
@@ -12,6 +14,7 @@ namespace {
 
 constexpr double HostWeight = 1.0 / 50;
 constexpr double RareWeight = 1e-4;
+constexpr double LeastStatedShare = 1.0 / 64;
 constexpr double MostRuns = 1e15;
 
 /// Between the low estimate and the bound, where the bound means anything.
@@ -20,6 +23,20 @@ double tripsOf(const Loop &L, IntegerRanges &Integers) {
   return Trips.Bound > 0x1p16 && Trips.Bound != Trips.Likely
              ? 4 * Trips.Likely
              : std::sqrt(Trips.Bound * Trips.Likely);
+}
+
+/// How often the one branch to \p Block says that it goes there.
+std::optional<double> statedShareOf(const BasicBlock &Block) {
+  const BasicBlock *Before = Block.getSinglePredecessor();
+  uint64_t First = 0, Second = 0;
+  if (!Before || !isa<BranchInst>(Before->getTerminator()) ||
+      !extractBranchWeights(*Before->getTerminator(), First, Second) ||
+      First + Second == 0)
+    return std::nullopt;
+  bool IsFirst = Before->getTerminator()->getSuccessor(0) == &Block;
+  return std::max(LeastStatedShare,
+                  static_cast<double>(IsFirst ? First : Second) /
+                      static_cast<double>(First + Second));
 }
 
 } // namespace
@@ -41,8 +58,10 @@ Frequencies::Frequencies(const Subject &From) {
     for (BasicBlock &Block : *F) {
       const Loop *Inner = Whole.loops(*F).getLoopFor(&Block);
       double Times = Calls;
-      if (Inner && Inner->getLoopLatch() &&
-          !Whole.dominators(*F).dominates(&Block, Inner->getLoopLatch()))
+      if (std::optional<double> Share = statedShareOf(Block))
+        Times *= *Share;
+      else if (Inner && Inner->getLoopLatch() &&
+               !Whole.dominators(*F).dominates(&Block, Inner->getLoopLatch()))
         Times /= 2;
       for (const Loop *L = Inner; L; L = L->getParentLoop())
         Times *= tripsOf(*L, From.Integers);

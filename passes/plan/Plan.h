@@ -40,6 +40,9 @@ struct Step {
   llvm::SmallVector<Format, 2> Operands;
   Rounding Mode = Rounding::Down;
   Accuracy Wanted;
+  /// For a quotient that need not be exact: the relative error that it may
+  /// have.
+  double Share = 0;
   /// Whether its format holds every value that it can take, exactly.
   bool IsExact = false;
   /// What a comparison tests in place of its constant.

@@ -78,8 +78,8 @@ Interval smaller(Interval A, Interval B) {
   return Result.withNaN(A.mayBeNaN() && B.mayBeNaN());
 }
 
-/// A magnitude of at most Gain * M + Rest, or else Floor, where M bounds a cycle's
-/// heads.
+/// A magnitude of at most Gain * M + Rest, or else Floor, where M bounds a
+/// cycle's heads.
 struct Linear {
   double Gain = 0;
   double Rest = 0;
@@ -97,7 +97,9 @@ struct Linear {
             std::max(Rest, Floor) + std::max(Other.Rest, Other.Floor)};
   }
   Linear operator*(double Factor) const {
-    auto Scale = [&](double X) { return X == 0 || Factor == 0 ? 0 : X * Factor; };
+    auto Scale = [&](double X) {
+      return X == 0 || Factor == 0 ? 0 : X * Factor;
+    };
     return {Scale(Gain), Scale(Rest), Scale(Floor)};
   }
   Linear join(Linear Other) const {
@@ -127,10 +129,11 @@ private:
   Interval rounded(NodeId Id, Interval Value, bool KeepsSign) const;
 
   Interval evaluateSum(NodeId Id) const;
+  Interval evaluateProduct(NodeId Id) const;
   Interval evaluateQuotient(NodeId Id);
   Interval evaluateMath(NodeId Id);
   Interval moved(NodeId Id, const Input &In) const;
-Interval evaluateMove(NodeId Id) const;
+  Interval evaluateMove(NodeId Id) const;
   Interval evaluate(NodeId Id);
   Interval transfer(NodeId Id);
 
@@ -216,6 +219,37 @@ Interval RangeSolver::evaluateSum(NodeId Id) const {
   return Affine.isFinite() && !Affine.isEmpty() ? Plain.meet(Affine) : Plain;
 }
 
+Interval RangeSolver::evaluateProduct(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  Interval A = Result.at(Each.Inputs[0]), B = Result.at(Each.Inputs[1]);
+  if (Each.Inputs[0].From == Each.Inputs[1].From)
+    return rounded(Id, A.squared(), true);
+  Interval Plain = rounded(Id, A * B, true);
+  // C reads k * x * x as (k * x) * x, which hides a square.
+  for (unsigned Side : {0U, 1U}) {
+    NodeId Inner = Each.Inputs[Side].From;
+    const Input &X = Each.Inputs[1 - Side];
+    const Node &Scaling = Flow[Inner];
+    const auto *Same = find_if(
+        Scaling.Inputs, [&](const Input &In) { return In.From == X.From; });
+    if ((Scaling.Is != Op::Multiply && Scaling.Is != Op::Negate) ||
+        Same == Scaling.Inputs.end() || !Plain.isFinite() ||
+        !Plain.hasNumbers())
+      continue;
+    Interval Factor =
+        Scaling.Is == Op::Negate
+            ? Interval::point(-1)
+            : Result.at(Scaling.Inputs[Same == Scaling.Inputs.begin()]);
+    Interval Range = Result.at(X);
+    double Carried =
+        errorOf(Inner, Result.Values[Inner].magnitude()) * Range.magnitude();
+    if (Interval Square = (Factor * Range.squared()).widenedBy(Carried);
+        Square.isFinite() && Square.hasNumbers())
+      Plain = Plain.meet(rounded(Id, Square, false));
+  }
+  return Plain;
+}
+
 Interval RangeSolver::evaluateQuotient(NodeId Id) {
   const Node &Each = Flow[Id];
   Interval A = Result.at(Each.Inputs[0]), B = Result.at(Each.Inputs[1]);
@@ -273,7 +307,8 @@ Interval RangeSolver::moved(NodeId Id, const Input &In) const {
   Interval Value = Result.at(In);
   if (isa_and_nonnull<FPTruncInst>(Flow[Id].Origin) && Value.isPoint())
     Value = Interval::point(static_cast<float>(Value.lo()));
-  return moveError(Id, In, Value.magnitude()) == 0 ? Value : rounded(Id, Value, true);
+  return moveError(Id, In, Value.magnitude()) == 0 ? Value
+                                                   : rounded(Id, Value, true);
 }
 
 Interval RangeSolver::evaluate(NodeId Id) {
@@ -299,11 +334,7 @@ Interval RangeSolver::evaluate(NodeId Id) {
   case Op::Subtract:
     return evaluateSum(Id);
   case Op::Multiply:
-    return rounded(Id,
-                   Each.Inputs[0].From == Each.Inputs[1].From
-                       ? Operand(0).squared()
-                       : Operand(0) * Operand(1),
-                   true);
+    return evaluateProduct(Id);
   case Op::Divide:
     return rounded(Id, evaluateQuotient(Id), true);
   case Op::Negate:
@@ -380,9 +411,7 @@ Linear RangeSolver::formOf(NodeId Id) const {
     if (Each.Is != Op::Unpacked)
       return {0, Result.Values[Id].magnitude()};
   for (const Input &In : Each.Inputs)
-    Form = Form.join(
-        formAt(Id, In) +
-        Linear{0, moveError(Id, In, 2 * Size)});
+    Form = Form.join(formAt(Id, In) + Linear{0, moveError(Id, In, 2 * Size)});
   return Form;
 }
 
@@ -401,7 +430,7 @@ double RangeSolver::boundInClosedForm(const Component &Cycle) {
       auto [Gain, Rest, Floor] =
           formAt(Id, In) + Linear{0, moveError(Id, In, 2 * Size)};
       Start = std::max(Start, Floor);
-Result.Gains[Id] = std::max(Result.Gains[Id], Gain);
+      Result.Gains[Id] = std::max(Result.Gains[Id], Gain);
       if (Gain == 0 || (Gain < 1 && 1 / (1 - Gain) < In.Passes.Bound)) {
         Start = std::max(Start, Rest / (1 - Gain));
         continue;
@@ -548,6 +577,26 @@ Interval Ranges::at(const Input &In) const {
 }
 
 double Ranges::gapAt(const Input &In) const {
+  const Node &Source = (*Flow)[In.From];
+  double Least =
+      Source.Is == Op::Select && !Source.Inputs.empty() ? Infinity : 0;
+  for (const Input &Option : Source.Inputs)
+    if (Least > 0)
+      Least = std::min(
+          Least, std::max(gapOfGuards(Option), at(Option).leastMagnitude()));
+  // A coarser format may round an option toward zero.
+  if (Least > 0 && !Roundings.empty() &&
+      any_of(Source.Inputs, [&](const Input &Option) {
+        double Grid = Roundings[In.From].Grid;
+        return at(Option).isPoint()
+                   ? Grid != 0 && std::fmod(at(Option).lo(), Grid) != 0
+                   : Roundings[Option.From].Grid != Grid;
+      }))
+    Least = Least * (1 - 0x1p-20) - Roundings[In.From].Grid;
+  return std::max(std::isfinite(Least) ? Least : 0, gapOfGuards(In));
+}
+
+double Ranges::gapOfGuards(const Input &In) const {
   double Smallest = (*Flow)[In.From].Ty->isFloatTy() ? 0x1p-150 : 0x1p-400;
   double Gap = 0;
   for (const Guard &Test : In.Guards) {

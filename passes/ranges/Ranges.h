@@ -37,6 +37,9 @@ public:
   Interval of(NodeId Id) const { return Values[Id]; }
   /// Refined by the input's guards.
   Interval at(const Input &In) const;
+  /// The least magnitude that comparisons allow: the guards of \p In, or those
+  /// of the selection that it comes from.
+  double gapAt(const Input &In) const;
   /// What arrives at a node, before its check.
   Interval arriving(NodeId Id) const { return Arriving[Id]; }
   /// Whether of() relies on a check at this node.
@@ -53,8 +56,7 @@ public:
 private:
   friend class RangeSolver;
 
-  /// The least magnitude that the guards of \p In allow.
-  double gapAt(const Input &In) const;
+  double gapOfGuards(const Input &In) const;
   Interval boundOf(const Guard &Test, NodeId Of) const;
 
   const Graph *Flow;

@@ -21,7 +21,7 @@ KERNEL void kernel(const real *samples, real *spectra) {
     openWriter(&writer, spectra, Tile * sizeof(real));
     for (int t = 0; t < Tiles; t++) {
       const real *in = readTile(&reader);
-      real *out = writer.current;
+      real *out FINAL(-80, 80) = writer.current;
 #pragma omp parallel for firstprivate(in, out)
       for (int i = 0; i < Signals; i++)
         transform(in + i * 2 * Points, out + i * 2 * Points, Points);
