@@ -9,9 +9,11 @@
 #include "choose/FastPaths.h"
 #include "convert/Convert.h"
 #include "convert/Narrow.h"
+#include "convert/arithmetic/WideProducts.h"
 #include "estimate/FloatTime.h"
 #include "loops/Factors.h"
 #include "loops/HotLoops.h"
+#include "loops/Reshape.h"
 #include "memory/Refine.h"
 #include "profile/Guide.h"
 #include "profile/Instrument.h"
@@ -71,6 +73,8 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
   Result.Coverage = Profiles.coverage();
   if (Options.Reports || !Profile.MaxError.empty())
     describeErrors(Flow, From, Chosen, Profile, Result);
+  if (Options.Observe)
+    Options.Observe(Flow, From, Chosen);
   markHotLoops(Flow, From, Chosen);
   applyPlan(Flow, From, Chosen, Profile);
   applyNarrowings(Narrowed);
@@ -89,6 +93,9 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
   Expected<Seeds> Annotations = Seeds::read(Whole);
   if (!Annotations)
     return Annotations.takeError();
+  if (Options.Amend)
+    if (Error Problem = Options.Amend(*Annotations))
+      return Problem;
 
   Report Result;
   bool Tunes = Options.Tune && !Options.Instrument &&
@@ -125,6 +132,11 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
   if (Device.Code && Options.Reports)
     Result.L1 = usesOfL1(*Device.Code, Accelerator);
   return Result;
+}
+
+void extendOptimizer(PassBuilder &Passes) {
+  keepWideProductsShort(Passes);
+  reshapeHotLoops(Passes);
 }
 
 } // namespace taffo

@@ -8,12 +8,20 @@
 
 #include "llvm/Support/Error.h"
 
+#include <functional>
+
 namespace llvm {
 class Module;
+class PassBuilder;
 class TargetMachine;
 } // namespace llvm
 
 namespace taffo {
+
+class Seeds;
+struct Graph;
+struct Plan;
+struct Subject;
 
 /// The linked code for one processor, as the front end wrote it. Whatever has
 /// external linkage is taken to be used by code that we can't see, except that
@@ -35,6 +43,10 @@ struct TuneOptions {
   bool Instrument = false;
   /// The files that such programs wrote.
   std::vector<std::string> Profiles;
+  /// May change the annotations, once they are read.
+  std::function<llvm::Error(Seeds &)> Amend;
+  /// Sees the plan before it is carried out.
+  std::function<void(const Graph &, const Subject &, const Plan &)> Observe;
 };
 
 /// Tunes a whole program in place. \p Device is empty without an accelerator,
@@ -42,6 +54,9 @@ struct TuneOptions {
 /// context's diagnostic handler. The caller optimises and emits the result.
 llvm::Expected<Report> tune(Side Main, Side Device, const Board &Profile,
                             const TuneOptions &Options);
+
+/// Adds to LLVM's optimiser the passes that tuned code counts on.
+void extendOptimizer(llvm::PassBuilder &Passes);
 
 } // namespace taffo
 
