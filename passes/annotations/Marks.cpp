@@ -1,5 +1,7 @@
 #include "annotations/Seeds.h"
 
+#include "program/Dispatch.h"
+
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -261,6 +263,7 @@ void removeMarks(Program &Whole) {
   for (Module *Code : Whole.modules()) {
     if (GlobalVariable *Holder = Code->getNamedGlobal(GlobalMarksName))
       Holder->eraseFromParent();
+    removeReceiverMarks(*Code);
     for (Function &F : make_early_inc_range(*Code)) {
       if (!markKind(F))
         continue;

@@ -111,6 +111,12 @@ Expected<const Part *> SeedReader::match(const Pattern &Data, SourceType Type,
       Type = Type.element();
     New.IsInteger = Type.isInteger();
     New.IsUnsigned = Type.isUnsigned();
+    Part &Bare = Result.Parts.emplace_back(New);
+    Bare.Id = Result.Parts.size() - 1;
+    Bare.Says = Facts();
+    Bare.Says.Disabled = New.Says.Disabled;
+    Bare.Says.Error = New.Says.Error;
+    New.Bare = &Bare;
     return &New;
   }
 

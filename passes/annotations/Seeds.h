@@ -57,6 +57,8 @@ struct Part {
   bool IsUnsigned = false;
   Facts Says;
   std::vector<const Part *> Members;
+  /// The same without its range and its type, for memory that it shares.
+  const Part *Bare = nullptr;
 };
 
 struct Mark {
@@ -89,6 +91,10 @@ public:
 
   /// A part for reals that always stay in \p Range.
   const Part &addFinalRange(Seed Origin, std::string Name, Interval Range);
+  /// Replaces the range that was annotated, before the program is simplified.
+  void setRange(const Part &Of, Interval Range) {
+    Parts[Of.Id].Says.Range = Range;
+  }
 
 private:
   friend class SeedReader;

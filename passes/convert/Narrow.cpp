@@ -373,7 +373,7 @@ std::vector<Narrowing> chooseNarrowings(const Graph &Flow, const Subject &From,
   DenseMap<SlotId, NodeId> NodeOf;
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     if (Flow[Id].Is == Op::Slot)
-      NodeOf[Flow[Id].InSlot] = Id;
+      NodeOf.try_emplace(Flow[Id].InSlot, Id);
   const PointsTo &Pointers = From.Memory.pointers();
   DenseMap<ObjectId, TinyPtrVector<GlobalVariable *>> Globals;
   for (Module *Code : From.Whole.modules())

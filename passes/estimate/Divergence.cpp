@@ -34,7 +34,7 @@ Divergence::Divergence(const Graph &Flow, const Subject &From)
       Allowance(LeastBlocks + BlocksPerNode * Flow.size()) {
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     if (Flow[Id].Is == Op::Slot)
-      SlotNodes[Flow[Id].InSlot] = Id;
+      SlotNodes[Flow[Id].InSlot].push_back(Id);
   for (auto [Id, Place] : enumerate(From.Memory.slots()))
     for (auto [Source, Site] : Place.CopiedFrom)
       CopiedTo[Source].push_back(Id);
@@ -56,7 +56,8 @@ void Divergence::differ(SlotId First) {
     if (!DifferingSlots.insert(Place).second)
       continue;
     if (auto Found = SlotNodes.find(Place); Found != SlotNodes.end()) {
-      Causes[Found->second] = Current;
+      for (NodeId Id : Found->second)
+        Causes[Id] = Current;
       continue;
     }
     for (Instruction *Load : From.Memory.slot(Place).Loads)

@@ -43,7 +43,7 @@ private:
   NodeId Current = 0;
   /// Blocks that may still be visited, which keeps the work linear.
   size_t Allowance;
-  llvm::DenseMap<SlotId, NodeId> SlotNodes;
+  llvm::DenseMap<SlotId, llvm::SmallVector<NodeId, 1>> SlotNodes;
   llvm::DenseMap<SlotId, llvm::SmallVector<SlotId, 1>> CopiedTo;
   llvm::DenseSet<const llvm::Value *> Differing, Followed;
   llvm::DenseSet<SlotId> DifferingSlots;

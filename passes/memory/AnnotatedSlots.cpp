@@ -20,14 +20,22 @@ public:
   /// \p Of describes a pointer whose value is \p Place.
   void matchPointee(const Part &Of, Pointer Place, int64_t Bytes);
 
+  /// Takes the ranges from each slot that also holds other members of a struct,
+  /// as it does when a pointer walks through all of them.
+  void dropSharedRanges();
+
   std::vector<PartList> Result;
 
 private:
   void matchNumbers(const Part &Of, ObjectId Owner, Region Where,
                     int64_t PointeeBytes);
 
+  void checkCover(ObjectId Owner, Type *Ty, Offsets At);
+
   const Cells &Memory;
   const PointsTo &Pointers;
+  /// For each slot, the bytes that have a range, and whether that is final.
+  DenseMap<SlotId, SmallVector<std::pair<Region, bool>, 1>> Ranged;
   std::set<std::tuple<unsigned, ObjectId, Offsets, int64_t>> Seen;
 };
 
@@ -37,9 +45,12 @@ void Matcher::matchNumbers(const Part &Of, ObjectId Owner, Region Where,
     return;
   for (SlotId Id : Memory.slotsIn(Owner, Where)) {
     Type *Ty = Memory.slot(Id).Ty;
-    if ((Of.IsInteger ? Ty->isIntegerTy() : isReal(Ty)) &&
-        !is_contained(Result[Id], &Of))
+    if (Of.IsInteger ? !Ty->isIntegerTy() : !isReal(Ty))
+      continue;
+    if (!is_contained(Result[Id], &Of))
       Result[Id].push_back(&Of);
+    if (Of.Says.Range || Of.Says.Type)
+      Ranged[Id].push_back({Where, Of.Says.Final});
   }
   for (const Pointer &Behind : Pointers.storedIn(Owner, Where))
     matchPointee(Of, Behind, PointeeBytes);
@@ -94,6 +105,43 @@ void Matcher::matchVariable(const Part &Of, Pointer Place) {
   }
 }
 
+void Matcher::checkCover(ObjectId Owner, Type *Ty, Offsets At) {
+  const DataLayout &Layout = *Pointers.object(Owner).Layout;
+  if (auto *Struct = dyn_cast<StructType>(Ty)) {
+    // Clang writes an initialiser's trailing zeros as a member of their own.
+    if (!Struct->isLiteral())
+      for (auto [Index, Member] : enumerate(Struct->elements()))
+        checkCover(Owner, Member, At.shifted(elementOffset(Ty, Index, Layout)));
+    return;
+  }
+  if (Ty->isArrayTy())
+    return checkCover(Owner, Ty->getArrayElementType(), At);
+  Region Member{At, static_cast<int64_t>(Layout.getTypeAllocSize(Ty))};
+  for (SlotId Id : Memory.slotsIn(Owner, Member)) {
+    auto Found = Ranged.find(Id);
+    if (Found == Ranged.end() || Memory.slot(Id).Ty != Ty)
+      continue;
+    bool IsFinal = is_contained(make_second_range(Found->second), true);
+    if (none_of(Found->second, [&](const auto &Cover) {
+          return Cover.second == IsFinal && Cover.first.mayOverlap(Member);
+        }))
+      for (const Part *&Of : Result[Id])
+        Of = Of->Bare ? Of->Bare : Of;
+  }
+}
+
+void Matcher::dropSharedRanges() {
+  DenseSet<ObjectId> Owners;
+  for (const auto &[Id, Covers] : Ranged) {
+    ObjectId Owner = Memory.slot(Id).Owner;
+    Type *Struct = Pointers.object(Owner).Element;
+    if (Struct && Owners.insert(Owner).second)
+      checkCover(Owner, Struct,
+                 Offsets::at(0).repeatedEvery(static_cast<int64_t>(
+                     Pointers.object(Owner).Layout->getTypeAllocSize(Struct))));
+  }
+}
+
 } // namespace
 
 std::vector<PartList> findAnnotatedSlots(const Program &Whole,
@@ -113,6 +161,7 @@ std::vector<PartList> findAnnotatedSlots(const Program &Whole,
           else
             Match.matchPointee(*Found->Of, Place, Found->Of->PointeeBytes);
         }
+  Match.dropSharedRanges();
   return std::move(Match.Result);
 }
 

@@ -242,10 +242,13 @@ void CellBuilder::fill(CallBase &Site) {
     for (const Pointer &P : Pointers.of(Address))
       for (SlotId Id : Result.slotsIn(
                P.Target, {P.At, constantLength(Site).value_or(Endless)})) {
-        if (Zeroes)
-          Result.Slots[Id].StartsAtZero = Result.Slots[Id].IsFilled = true;
-        else
+        if (!Zeroes)
           expose(Id, {Exposure::Bits, &Site}, true);
+        else if (Slot &Place = Result.Slots[Id];
+                 !is_contained(Place.Fills, &Site)) {
+          Place.StartsAtZero = true;
+          Place.Fills.push_back(&Site);
+        }
       }
 }
 

@@ -40,7 +40,8 @@ struct Slot {
   bool HasUnknownWriter = false;
   /// Whether it may hold zero bytes from an initialiser or a fill.
   bool StartsAtZero = false;
-  bool IsFilled = false;
+  /// The calls that fill it with zeros.
+  llvm::SmallVector<llvm::Instruction *, 0> Fills{};
   /// Its other initial values, by their offset in the object.
   std::vector<std::pair<int64_t, llvm::Constant *>> Initial{};
   llvm::SmallVector<llvm::Instruction *, 2> Loads{};

@@ -1,14 +1,14 @@
 #include "memory/PointsTo.h"
 
+#include "memory/Indexing.h"
 #include "program/Catalogue.h"
+#include "program/Dispatch.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
-#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
@@ -34,12 +34,6 @@ bool isOnlyMeasured(const Instruction &Cast) {
                            : nullptr;
     return isa<ICmpInst>(U) || (Mask && Mask->getValue().ult(4096));
   });
-}
-
-/// Whether \p Step advances a pointer that a loop carries.
-bool isIncrement(const GEPOperator &Step) {
-  const auto *Phi = dyn_cast<PHINode>(Step.getPointerOperand());
-  return Phi && is_contained(Phi->incoming_values(), &Step);
 }
 
 Type *elementStruct(Type *Ty) {
@@ -83,7 +77,11 @@ private:
   void visitCall(CallBase &Site);
   void visitIndirectCall(CallBase &Site);
   void visitOpaqueCall(CallBase &Site);
-  void bind(const Call &To);
+  bool mayLeadTo(Pointer From, ArrayRef<int64_t> Path, CallBase &Site,
+                 const Value *Callee);
+  PointerSet receiversOf(CallBase &Site, const Dispatch &How,
+                         const Value *Callee);
+  void bind(const Call &To, const std::optional<Dispatch> &How = std::nullopt);
 
   PointsTo &Result;
   const Program &Whole;
@@ -289,32 +287,7 @@ PointerSet PointsToSolver::advance(GEPOperator &Step,
     if (Type *Struct = elementStruct(Step.getSourceElementType());
         Struct && !Target.Element && P.At.First == 0 && Target.Origin)
       Learnt.try_emplace(Target.Origin, Struct);
-    for (auto It = gep_type_begin(Step); It != gep_type_end(Step); ++It) {
-      auto *Index = dyn_cast<ConstantInt>(It.getOperand());
-      if (StructType *Struct = It.getStructTypeOrNull(); Struct && Index) {
-        P.At = P.At.shifted(static_cast<int64_t>(
-            Layout.getStructLayout(Struct)->getElementOffset(
-                Index->getZExtValue())));
-        continue;
-      }
-      auto Size = static_cast<int64_t>(
-          It.isStruct()
-              ? 1
-              : It.getSequentialElementStride(Layout).getKnownMinValue());
-      bool IsFirst = It == gep_type_begin(Step);
-      if (Index && Index->getValue().isSignedIntN(32)) {
-        int64_t Bytes = Index->getSExtValue() * Size;
-        P.At = IsFirst && isIncrement(Step) ? Target.step(P.At, Bytes, false)
-                                            : P.At.shifted(Bytes);
-        continue;
-      }
-      // A byte count that is a multiple of an element's size steps by elements.
-      if (Size == 1)
-        Size <<= std::min(
-            computeKnownBits(It.getOperand(), Layout).countMinTrailingZeros(),
-            4U);
-      P.At = Target.step(P.At, Size, !IsFirst);
-    }
+    P.At = afterIndexing(Step, Target, P.At, Layout, Whole);
     merge(Moved, {P});
   }
   return Moved;
@@ -387,15 +360,43 @@ void PointsToSolver::visitCopy(CallBase &Site, const PointerSet &To,
   }
 }
 
-void PointsToSolver::bind(const Call &To) {
+bool PointsToSolver::mayLeadTo(Pointer From, ArrayRef<int64_t> Path,
+                               CallBase &Site, const Value *Callee) {
+  const Object &Target = Result.Objects[From.Target];
+  if (Path.empty())
+    return Target.Origin == Callee || Target.Is == Object::Foreign;
+  Readers[From.Target].insert(&Site);
+  Region Where{From.At.shifted(Path.front()),
+               Site.getDataLayout().getPointerSize()};
+  return Target.EscapesAt ||
+         any_of(Result.Contents[From.Target], [&](const PointsTo::Content &C) {
+           return C.Where.mayOverlap(Where) &&
+                  (C.Opaque || any_of(C.Holds, [&](Pointer Next) {
+                     return mayLeadTo(Next, Path.drop_front(), Site, Callee);
+                   }));
+         });
+}
+
+PointerSet PointsToSolver::receiversOf(CallBase &Site, const Dispatch &How,
+                                       const Value *Callee) {
+  PointerSet Set = setOf(Site.getArgOperand(How.Receiver));
+  erase_if(Set,
+           [&](Pointer P) { return !mayLeadTo(P, How.Path, Site, Callee); });
+  return Set;
+}
+
+void PointsToSolver::bind(const Call &To, const std::optional<Dispatch> &How) {
   run(*To.Callee);
   for (Argument &Parameter : To.Callee->args()) {
     if (!holdsPointer(Parameter.getType()))
       continue;
     Use *Passed = To.argumentFor(Parameter);
-    add(&Parameter, Passed && holdsPointer(Passed->get()->getType())
-                        ? setOf(*Passed)
-                        : foreign(&Parameter, To.Callee->getDataLayout()));
+    if (How && How->Receiver == Parameter.getArgNo())
+      add(&Parameter, receiversOf(*To.Site, *How, To.Callee));
+    else if (Passed && holdsPointer(Passed->get()->getType()))
+      add(&Parameter, setOf(*Passed));
+    else
+      add(&Parameter, foreign(&Parameter, To.Callee->getDataLayout()));
   }
   if (To.Is == Call::Direct && holdsPointer(To.Site->getType()) &&
       Callers[To.Callee].insert(To.Site))
@@ -433,7 +434,7 @@ void PointsToSolver::visitIndirectCall(CallBase &Site) {
     auto *F =
         Target.Is == Object::Code ? cast<Function>(Target.Origin) : nullptr;
     if (F && isFollowable(*F) && F->getFunctionType() == Site.getFunctionType())
-      bind({&Site, F, Call::Direct});
+      bind({&Site, F, Call::Direct}, dispatchOf(Site));
     else
       visitOpaqueCall(Site);
   }
@@ -445,6 +446,8 @@ void PointsToSolver::visitCall(CallBase &Site) {
       bind(Each);
     return;
   }
+  if (std::optional<Dispatch> How = receiverMarkAt(Site))
+    return add(&Site, receiversOf(Site, *How, Site.getArgOperand(1)));
   auto Fresh = [&]() -> PointerSet {
     return {
         {objectFor(&Site, Object::Heap, Site.getDataLayout()), Offsets::at(0)}};

@@ -2,6 +2,7 @@
 
 #include "memory/Cells.h"
 #include "program/Bits.h"
+#include "program/Dispatch.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
@@ -159,9 +160,14 @@ bool resolveIndirectCalls(Program &Whole, const PointsTo &Pointers) {
         if (auto Targets = targetsOf(*Site, Pointers); !Targets.empty())
           Resolved.emplace_back(Site, Targets);
   for (auto &[Site, Targets] : Resolved) {
-    for (Function *Target : drop_end(Targets))
-      promoteCallWithIfThenElse(*Site, Target);
-    promoteCall(*Site, Targets.back());
+    std::optional<Dispatch> How = dispatchOf(*Site);
+    for (Function *Target : Targets) {
+      CallBase &Direct = Target == Targets.back()
+                             ? promoteCall(*Site, Target)
+                             : promoteCallWithIfThenElse(*Site, Target);
+      if (How && Targets.size() > 1)
+        markReceiver(Direct, *How);
+    }
   }
   if (!Resolved.empty())
     Whole.changed();

@@ -105,6 +105,42 @@ void splitAccess(Instruction &Access) {
   Access.eraseFromParent();
 }
 
+/// The modulus and the angle of a complex number are functions of two reals.
+void expandPolarPart(CallInst &Site) {
+  Function *Callee = Site.getCalledFunction();
+  Type *Ty = Site.getType();
+  StringRef Name = Callee && Callee->isDeclaration() ? Callee->getName() : "";
+  StringRef Suffix = Ty->isFloatTy() ? "f" : "";
+  if (!isReal(Ty) || !Name.consume_back(Suffix) ||
+      (Name != "cabs" && Name != "carg") || Site.arg_empty())
+    return;
+  IRBuilder<> Builder(&Site);
+  SmallVector<Value *, 2> Parts(Site.args());
+  // Each calling convention packs the pair in its own way, but as it lies in
+  // memory.
+  if (Parts.size() == 1) {
+    Value *Address = Parts.front();
+    if (!Address->getType()->isPointerTy()) {
+      Address = IRBuilder<>(&Site.getFunction()->front().front())
+                    .CreateAlloca(Address->getType());
+      splitAccess(*Builder.CreateStore(Parts.front(), Address));
+    }
+    Parts = {Builder.CreateAlignedLoad(Ty, Address, Align(4)),
+             Builder.CreateAlignedLoad(
+                 Ty, Builder.CreateConstGEP1_32(Ty, Address, 1), Align(4))};
+  }
+  if (Parts.size() != 2 || Parts[0]->getType() != Ty ||
+      Parts[1]->getType() != Ty)
+    return;
+  FunctionCallee Real = Site.getModule()->getOrInsertFunction(
+      ((Name == "cabs" ? "hypot" : "atan2") + Suffix).str(), Ty, Ty, Ty);
+  CallInst *New =
+      Builder.CreateCall(Real, {Parts[Name == "carg"], Parts[Name == "cabs"]});
+  New->setCallingConv(Site.getCallingConv());
+  Site.replaceAllUsesWith(New);
+  Site.eraseFromParent();
+}
+
 /// A struct passed by value is an object of its own, which the caller's
 /// annotations don't describe.
 void copyValueParameters(Function &F) {
@@ -140,6 +176,8 @@ void lowerCompoundOperations(Module &Code) {
                Site && mathNameOf(*Site) == "pow" && Site->arg_size() == 2 &&
                isReal(I.getType()))
         expandPower(*Site);
+      else if (Site)
+        expandPolarPart(*Site);
     }
   }
 }

@@ -102,6 +102,7 @@ void Assumer::declare() {
   for (auto [Each, Declared] : zip(Flow.Nodes, Declarations))
     for (const Part *Of : Each.Parts) {
       Include(Declared, *Of);
+      Declared.Final |= Each.IsWrittenFirst && Of->Says.Range;
       if (auto Shared = Buffers.find(Of->Says.Buffer.value_or(""));
           Of->Says.Buffer && Shared != Buffers.end()) {
         Declared.Of = Declared.Of ? Declared.Of : Of;
@@ -262,7 +263,7 @@ void Assumer::assumeAtAccess(NodeId Id, ArrayRef<NodeId> Slots) {
                          : Declared.Range.join(Constants[Place]);
     // The zero that static memory starts with is no divisor that anyone meant.
     if (Flow[Id].Is == Op::Load && Range != Declared.Limit && failsAtZero(Id) &&
-        !From.Memory.slot(Flow[Place].InSlot).IsFilled &&
+        From.Memory.slot(Flow[Place].InSlot).Fills.empty() &&
         Range == Declared.Range.join(Interval::point(0)))
       Range = Declared.Range;
     // A store can't be blamed for the constants that others store.

@@ -2,6 +2,7 @@
 
 #include "program/Bits.h"
 #include "program/Catalogue.h"
+#include "ranges/Views.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/PostOrderIterator.h"
@@ -31,6 +32,31 @@ std::optional<MathFunction> roundingToInteger(const CallBase &Site) {
   if (Name == "lrint" || Name == "llrint")
     return MathFunction::Rint;
   return std::nullopt;
+}
+
+/// Clang multiplies complex numbers in line, and asks the library only if both
+/// parts come out as NaN. Gives the part that \p Operand of a phi replaces
+/// then.
+Value *beforeRecovery(const Use &Operand) {
+  auto *Phi = dyn_cast<PHINode>(Operand.getUser());
+  if (!Phi ||
+      none_of(*Phi->getIncomingBlock(Operand), [](const Instruction &I) {
+        const auto *Site = dyn_cast<CallBase>(&I);
+        return Site && is_contained({"__mulsc3", "__muldc3"},
+                                    Site->getCalledOperand()->getName());
+      }))
+    return nullptr;
+  BasicBlock *Test = Phi->getIncomingBlock(Operand)->getSinglePredecessor();
+  int Index = Test ? Phi->getBasicBlockIndex(Test) : -1;
+  Value *Part = Index < 0 ? nullptr : Phi->getIncomingValue(Index);
+  return Part && any_of(Part->users(),
+                        [](const User *U) {
+                          return isa<FCmpInst>(U) &&
+                                 cast<FCmpInst>(U)->getPredicate() ==
+                                     CmpInst::FCMP_UNO;
+                        })
+             ? Part
+             : nullptr;
 }
 
 class GraphBuilder {
@@ -80,7 +106,8 @@ void GraphBuilder::connect(NodeId To, Use &Operand) {
   auto *At = cast<Instruction>(Operand.getUser());
   if (auto *Phi = dyn_cast<PHINode>(At))
     At = Phi->getIncomingBlock(Operand)->getTerminator();
-  NodeId Source = numberFor(Operand);
+  Value *Part = beforeRecovery(Operand);
+  NodeId Source = numberFor(Part ? Part : Operand);
   Flow.Nodes[To].Inputs.push_back({Source, &Operand, At});
 }
 
@@ -390,7 +417,10 @@ void findUsers(Graph &Flow) {
 Graph buildGraph(const Subject &From) {
   Graph Flow = GraphBuilder(From).build();
   addGuards(Flow, From);
+  std::vector<View> Views = findViews(Flow, From);
+  // Annotations speak of whole variables.
   addAssumptions(Flow, From);
+  addViews(Flow, std::move(Views));
   addTerms(Flow);
   if (auto Cut = std::make_shared<Graph>(Flow); cutAtAssumptions(*Cut)) {
     schedule(*Cut, From);

@@ -118,7 +118,12 @@ struct Node {
   Interval Given = Interval::empty();
   /// For Op::Math, and for the rounding before an Op::ToInteger.
   MathFunction Function = MathFunction::Trunc;
+  /// The first nodes of a graph are its slots; their views come last.
   SlotId InSlot = 0;
+  /// For a view: it holds nothing that was stored before this instruction ran.
+  llvm::Instruction *Since = nullptr;
+  /// For a local's slot: no store can depend on its own earlier contents.
+  bool IsWrittenFirst = false;
 
   PartList Parts{};
   std::optional<Assumption> Assumed{};
