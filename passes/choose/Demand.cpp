@@ -64,6 +64,7 @@ public:
   void findRelative();
   void findTinyRoots();
   void findIeee();
+  void findDeciding();
 
   std::vector<Demand> Needs;
 
@@ -379,12 +380,20 @@ void DemandFinder::findLoose() {
 }
 
 void DemandFinder::findRelative() {
+  // Memory that was promoted to registers needs no more bits than it had.
+  auto IsStored = [&](NodeId Id) {
+    std::optional<Mark> Found = Flow[Id].Is == Op::Mark
+                                    ? From.Annotations.markOf(*Flow[Id].Origin)
+                                    : std::nullopt;
+    return Found && Found->Is == Mark::Stored && Flow[Id].Assumed;
+  };
   auto Pending = to_vector<0>(seq(Flow.size()));
   while (!Pending.empty()) {
     NodeId Id = Pending.pop_back_val();
     for (auto [Index, In] : enumerate(Flow[Id].Inputs))
       if (Relative Asked = relativeFor(Id, Index);
-          Asked > Needs[In.From].Leading) {
+          Asked > Needs[In.From].Leading &&
+          (Asked > Relative::InRegisters || !IsStored(In.From))) {
         Needs[In.From].Leading = Asked;
         Pending.push_back(In.From);
       }
@@ -476,6 +485,28 @@ bool DemandFinder::countsInSteps(const Component &Cycle) const {
          any_of(Cycle.Members, IsTested);
 }
 
+void DemandFinder::findDeciding() {
+  std::vector<NodeId> Pending;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (const Node &Each = Flow[Id];
+        Each.Is == Op::Compare || Each.Is == Op::ToInteger ||
+        isStepFunction(Each) ||
+        (Each.Is == Op::Math &&
+         domainOf(Each.Function) != Interval::unbounded() &&
+         !domainOf(Each.Function)
+              .contains(
+                  Proven.at(Each.Inputs.front())
+                      .widenedBy(0x1p-12 * size(Each.Inputs.front().From)))))
+      Pending.push_back(Id);
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    for (const Input &In : Flow[Id].Inputs)
+      if (!std::exchange(Needs[In.From].Decides, true))
+        Pending.push_back(In.From);
+  }
+}
+
 void DemandFinder::findIeee() {
   DenseSet<const Value *> Packers;
   for (const Node &Each : Flow.Nodes)
@@ -541,6 +572,7 @@ std::vector<Demand> findDemands(const Graph &Flow, const Subject &From,
     Finder.findTinyRoots();
   }
   Finder.findIeee();
+  Finder.findDeciding();
   return std::move(Finder.Needs);
 }
 

@@ -36,6 +36,9 @@ struct Demand {
   /// and an error that a product or a call may make whatever Noise says.
   int MostFraction = INT_MAX;
   double Tolerance = 0;
+  /// Whether it leads to a test, a step or a steep end of a function, where it
+  /// matters that 6 / 3 is 2.
+  bool Decides = false;
 
   bool operator==(const Demand &) const = default;
 

@@ -6,6 +6,7 @@
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -143,6 +144,10 @@ ConstantRange IntegerRanges::ofInstruction(Instruction &I) {
   if (isa<PHINode, SelectInst>(I)) {
     for (const Use &U : drop_begin(I.operands(), isa<SelectInst>(I) ? 1 : 0))
       Range = Range.unionWith(at(U));
+    // A counter that doubles is no sum, so only its bits show that it stays so.
+    if (isa<PHINode>(I) && Bits > 1 && isKnownPositive(&I, I.getDataLayout()))
+      Range =
+          Range.intersectWith({APInt(Bits, 1), APInt::getSignedMinValue(Bits)});
     return Range;
   }
   if (isa<LoadInst>(I) && !Memory.slotsOf(I).empty()) {
