@@ -66,15 +66,7 @@ void markReliance(const Graph &Flow, Plan &Result) {
   while (!Pending.empty()) {
     NodeId Id = Pending.back();
     Pending.pop_back();
-    // After a check, the range does not depend on an unbounded source.
-    if (Flow[Id].Assumed && Result.Proven.isChecked(Id) &&
-        Result.Proven.arriving(Id) == Interval::unknown())
-      continue;
-    for (const Input &In : Flow[Id].Inputs) {
-      Rely(In.From);
-      for (const Guard &Test : In.Guards)
-        Rely(Test.Bound);
-    }
+    for_each(groundsOf(Flow, Result.Proven, Id), Rely);
   }
 }
 

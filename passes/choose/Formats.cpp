@@ -18,6 +18,12 @@ namespace {
 /// Bits are given up for speed only while this many remain beyond the demand.
 constexpr int SpareBits = 3;
 
+/// A cell's format is left to its products by an access that has less than this
+/// share of the runs of its busiest one.
+constexpr double RareShare = 0.125;
+
+enum class Edge : uint8_t { InRegisters, Frequent, Rare };
+
 struct Group {
   /// Floor leaves bits to spare, which only a sum in one format may take.
   int Least = 0;
@@ -30,6 +36,9 @@ struct Group {
   bool IsSettled = false;
   /// The products that are still to be aligned, of which it is a factor.
   int Products = 0;
+  /// The fraction bits that it can do with, to spare a sum of whole products
+  /// its shifts.
+  int Scant = INT_MAX;
 };
 
 /// The bits that its values take when they are as short as they may be.
@@ -57,6 +66,7 @@ public:
   std::vector<Step> run();
 
 private:
+  int scantFor(const Class &Each, int Top) const;
   Group spanOf(const Class &Each) const;
   Group &groupOf(NodeId Id) {
     return Groups[Leaders.findLeader(State.ClassIndex[Id])];
@@ -66,6 +76,7 @@ private:
   }
   bool feedsProduct(NodeId Id) const;
   void merge(NodeId User, NodeId Source);
+  void mergeAll(ArrayRef<NodeId> Order, Edge Wanted);
   void follow(NodeId Id);
   void alignProduct(NodeId Id);
   std::vector<NodeId> findLongProducts(ArrayRef<NodeId> Order);
@@ -77,6 +88,17 @@ private:
   IntEqClasses Leaders;
   std::vector<Group> Groups;
 };
+
+/// Rounding to nearest allows a step of twice the noise. Feedback asks for more
+/// than float gives, and may come down to within two bits of that.
+int FormatChooser::scantFor(const Class &Each, int Top) const {
+  double Step = 8 * Each.Needs.Noise;
+  for (NodeId Id : Each.Members)
+    Step = std::min(Step, std::max(2 * State.Needs[Id].Noise,
+                                   State.Sizes[Id].size() * 0x1p-22));
+  return std::max(fractionFor(Step),
+                  Top - (Each.Needs.Leading == Relative::No ? 24 : 4));
+}
 
 Group FormatChooser::spanOf(const Class &Each) const {
   if (Each.Kind > Width::Wide)
@@ -107,8 +129,11 @@ Group FormatChooser::spanOf(const Class &Each) const {
   if (Each.Needs.Leading != Relative::No)
     Least = std::max(Least, Top - (Bits == 64 ? 12 : 3));
   int Most = std::min(Top, Grain);
-  return {std::min(Least, Most),
-          std::min(std::max(Least, Needed + SpareBits), Most), Top, Bits};
+  return {.Least = std::min(Least, Most),
+          .Floor = std::min(std::max(Least, Needed + SpareBits), Most),
+          .Top = Top,
+          .Bits = Bits,
+          .Scant = scantFor(Each, Top)};
 }
 
 bool FormatChooser::feedsProduct(NodeId Id) const {
@@ -130,11 +155,36 @@ void FormatChooser::merge(NodeId User, NodeId Source) {
              Top,
              A.Bits,
              A.IsExact && B.IsExact,
-             A.IsSettled || B.IsSettled};
+             A.IsSettled || B.IsSettled,
+             A.Products + B.Products,
+             std::max(std::min(A.Scant, A.Least), std::min(B.Scant, B.Least))};
   if (Both.Least > Top)
     return;
   Leaders.join(State.ClassIndex[User], State.ClassIndex[Source]);
   groupOf(User) = Both;
+}
+
+void FormatChooser::mergeAll(ArrayRef<NodeId> Order, Edge Wanted) {
+  std::vector<double> Busiest(State.Classes.size());
+  for (NodeId Id : Order)
+    if (double &Most = Busiest[State.ClassIndex[Id]];
+        Most == 0 && State.classOf(Id).IsCell)
+      Most = State.Runs.of(Flow.placeOf(Id));
+  for (NodeId Id : Order)
+    for (const Input &In : Flow[Id].Inputs) {
+      if (!keepsFormat(Flow[Id].Is) || !isFixed(In.From) ||
+          Proven.of(In.From).isPoint())
+        continue;
+      double Most = std::max(Busiest[State.ClassIndex[Id]],
+                             Busiest[State.ClassIndex[In.From]]);
+      Edge Is = State.Runs.of(Flow.placeOf(Id)) < RareShare * Most
+                    ? Edge::Rare
+                    : Edge::Frequent;
+      if (!State.classOf(Id).IsCell && !State.classOf(In.From).IsCell)
+        Is = Edge::InRegisters;
+      if (Is == Wanted)
+        merge(Id, In.From);
+    }
 }
 
 /// A value whose one use rescales it anyway may as well be made in that format.
@@ -169,9 +219,10 @@ void FormatChooser::alignProduct(NodeId Id) {
   };
   // Shifting two words costs so much that the spare bits may go too.
   auto Spare = [&](const Group &Each) {
-    return Each.IsSettled
-               ? 0
-               : Each.Top - (Result.Bits == 64 ? Each.Least : Each.Floor);
+    return Each.IsSettled ? 0
+                          : Each.Top - (Result.Bits == 64
+                                            ? std::min(Each.Least, Each.Scant)
+                                            : Each.Floor);
   };
   // A factor that other products wait for keeps its bits the longest.
   auto Readiness = [&](const Group &Each) {
@@ -186,7 +237,10 @@ void FormatChooser::alignProduct(NodeId Id) {
          &Result != &A && &Result != &B)
     Result.Floor = std::min(Result.Floor, --Result.Top);
   if (Excess() == 0) {
-    A.IsSettled = B.IsSettled = Result.IsSettled = true;
+    for (Group *Each : {&A, &B, &Result}) {
+      Each->IsSettled = true;
+      Each->Least = Each->Floor = Each->Scant = Each->Top;
+    }
     return;
   }
   A = Before[0];
@@ -236,19 +290,18 @@ std::vector<Step> FormatChooser::run() {
     Groups.push_back(spanOf(Each));
   std::vector<NodeId> Order = byFrequency();
   // Registers come first: a cell that joins a group binds all its accesses.
-  for (bool WithCells : {false, true})
-    for (NodeId Id : Order)
-      for (const Input &In : Flow[Id].Inputs)
-        if (keepsFormat(Flow[Id].Is) && isFixed(In.From) &&
-            !Proven.of(In.From).isPoint() &&
-            (State.classOf(Id).IsCell || State.classOf(In.From).IsCell) ==
-                WithCells)
-          merge(Id, In.From);
+  mergeAll(Order, Edge::InRegisters);
+  mergeAll(Order, Edge::Frequent);
   std::vector<NodeId> Products = findLongProducts(Order);
   for (NodeId Id : reverse(Order))
     follow(Id);
   for (NodeId Id : Products)
     alignProduct(Id);
+  // A rare shift is not worth any of a cell's bits.
+  for (NodeId Id : Order)
+    if (State.classOf(Id).IsCell)
+      groupOf(Id).Least = groupOf(Id).Top;
+  mergeAll(Order, Edge::Rare);
 
   std::vector<Step> Steps(Flow.size());
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {

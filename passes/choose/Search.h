@@ -74,6 +74,9 @@ std::vector<Step> chooseFormats(const Search &State, const Ranges &Proven);
 /// Completes \p Steps with the operands' formats and the roundings.
 void chooseOperands(const Search &State, const Ranges &Proven,
                     llvm::MutableArrayRef<Step> Steps);
+/// The nodes from whose ranges that of \p Id follows.
+llvm::SmallVector<NodeId> groundsOf(const Graph &Flow, const Ranges &Proven,
+                                    NodeId Id);
 /// Pins the classes that are quicker as they are. Returns whether there were
 /// any.
 bool pinWhatDoesNotPay(Search &State, const Ranges &Proven,

@@ -81,9 +81,22 @@ Interval Checks::clampedTo(const Assumption &Assumed) const {
 }
 
 Number Checks::enforce(Number X, const Assumption &Assumed) {
-  if (Mode == OverflowMode::Trap)
-    require(Compute.isWithin(X, checkedBounds(Assumed)), *Assumed.Of,
-            Assumed.Declared);
+  if (Mode == OverflowMode::Trap) {
+    Number Tested = X;
+    Interval Allowed = checkedBounds(Assumed);
+    // The high word decides, where the slack is many of its steps.
+    if (X.Form.isFixed() && X.Form.Bits == 64) {
+      Format High = Format::fixed(32, X.Form.Fraction - 32);
+      if (Allowed.contains(Assumed.Declared.widenedBy(16 * High.step()))) {
+        Tested = {High,
+                  Builder.CreateTrunc(Builder.CreateLShr(X.Bits, 32),
+                                      Builder.getInt32Ty()),
+                  nullptr, X.Range};
+        Allowed = Interval::between(Allowed.lo(), Allowed.hi() - High.step());
+      }
+    }
+    require(Compute.isWithin(Tested, Allowed), *Assumed.Of, Assumed.Declared);
+  }
   Interval Bounds = clampedTo(Assumed), Arriving = X.Range;
   for (auto [End, Beyond] : {std::pair(Bounds.lo(), CmpInst::FCMP_OLT),
                              std::pair(Bounds.hi(), CmpInst::FCMP_OGT)}) {

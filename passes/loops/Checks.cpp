@@ -1,4 +1,5 @@
-// Takes range checks off the usual path through a loop.
+// Takes range checks, and updates that seldom happen, off the usual path
+// through a loop.
 
 #include "loops/Steps.h"
 
@@ -145,7 +146,58 @@ bool skipIfIdle(StoreInst &Store, LoopContext &In) {
   return true;
 }
 
+/// The minima or maxima that lead from \p Phi back to it, each from the last.
+SmallVector<MinMaxIntrinsic *> runningChoices(PHINode &Phi, const Loop &L) {
+  SmallVector<MinMaxIntrinsic *> Chain;
+  for (Value *Kept = &Phi;
+       Kept != Phi.getIncomingValueForBlock(L.getLoopLatch());
+       Kept = Chain.back()) {
+    auto *Next = Kept->hasOneUse()
+                     ? dyn_cast<MinMaxIntrinsic>(Kept->user_back())
+                     : nullptr;
+    if (!Next || !Next->getType()->isIntegerTy(32))
+      return {};
+    if (Next->getRHS() == Kept) {
+      Next->setArgOperand(1, Next->getLHS());
+      Next->setArgOperand(0, Kept);
+    }
+    Chain.push_back(Next);
+  }
+  return Chain;
+}
+
 } // namespace
+
+bool skipIdleChoices(Loop &L, LoopBudget Budget, LoopContext &In) {
+  if (Budget.Vectorizes)
+    return false;
+  SmallVector<MinMaxIntrinsic *> Choices;
+  for (PHINode &Phi : L.getHeader()->phis())
+    append_range(Choices, runningChoices(Phi, L));
+  DomTreeUpdater Updater(In.Dominators, DomTreeUpdater::UpdateStrategy::Eager);
+  for (MinMaxIntrinsic *Choice : Choices) {
+    IRBuilder<> Builder(Choice);
+    BasicBlock *Head = Choice->getParent();
+    Value *Kept = Choice->getLHS(), *Fresh = Choice->getRHS();
+    Instruction *End = SplitBlockAndInsertIfThen(
+        Builder.CreateFreeze(
+            Builder.CreateICmp(Choice->getPredicate(), Fresh, Kept)),
+        Choice, /*Unreachable=*/false,
+        MDBuilder(In.F.getContext()).createUnlikelyBranchWeights(), &Updater,
+        &In.Loops);
+    // Without it, LLVM would make a selection of this again.
+    Builder.SetInsertPoint(End);
+    fence(Builder, nullptr);
+    Builder.SetInsertPoint(Choice);
+    PHINode *Result = Builder.CreatePHI(Choice->getType(), 2);
+    Result->addIncoming(Kept, Head);
+    Result->addIncoming(Fresh, End->getParent());
+    Choice->replaceAllUsesWith(Result);
+    Choice->eraseFromParent();
+  }
+  In.Evolution.forgetTopmostLoop(&L);
+  return !Choices.empty();
+}
 
 CallInst *failureIn(BasicBlock &Block) {
   // Loop canonical form puts empty blocks on the way there.

@@ -16,6 +16,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
 using namespace llvm;
@@ -158,6 +159,19 @@ unsigned copiesFor(unsigned Trips, unsigned Most) {
   return Best;
 }
 
+/// LLVM gives up on a count that takes several instructions, unless the program
+/// has it already. Beside a whole nest, they are nothing.
+void countPassesAhead(Loop &L, ScalarEvolution &Evolution) {
+  const SCEV *Last = Evolution.getExitCount(&L, L.getLoopLatch());
+  SCEVExpander Expander(Evolution, "passes");
+  Instruction *Entry = L.getLoopPreheader()->getTerminator();
+  if (isa<SCEVCouldNotCompute>(Last) || !Expander.isSafeToExpandAt(Last, Entry))
+    return;
+  Evolution.getSCEV(Expander.expandCodeFor(
+      Evolution.getAddExpr(Last, Evolution.getOne(Last->getType())), nullptr,
+      Entry));
+}
+
 } // namespace
 
 bool jam(Loop &L, LoopBudget Budget, LoopContext &In) {
@@ -188,6 +202,8 @@ bool jam(Loop &L, LoopBudget Budget, LoopContext &In) {
                             In.Loops))
     return false;
 
+  if (Trips == 0)
+    countPassesAhead(*Outer, In.Evolution);
   OptimizationRemarkEmitter Remarks(&In.F);
   Loop *Rest = nullptr;
   if (UnrollAndJamLoop(Outer, Copies, Trips,

@@ -41,7 +41,8 @@ public:
     if (F.hasOptSize() || Hot.empty())
       return PreservedAnalyses::all();
     LoopBudget Budget = budgetOf(*Hot.front()).value_or(LoopBudget());
-    for (LoopStep Step : {deferChecks, skipIdleStores, jam, unroll})
+    for (LoopStep Step :
+         {deferChecks, skipIdleStores, jam, unroll, skipIdleChoices})
       apply(Step, F, Analyses);
     if (Budget.Vectorizes)
       return PreservedAnalyses::none();

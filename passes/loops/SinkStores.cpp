@@ -66,8 +66,13 @@ Nest::Nest(const Loop &Inner, ScalarEvolution &Evolution)
     // A count is unsigned: a form that is negative would stand for a huge one.
     std::optional<Linear> Form = formOf(Count);
     const SCEV *One = Evolution.getOne(Count->getType());
+    std::optional<Linear> Most =
+        formOf(Evolution.getConstantMaxBackedgeTakenCount(L));
+    bool IsShort = Most && Most->Terms[0] >= 0;
+    if (IsShort)
+      Last[L->getLoopDepth()] = Most;
     if (Form && isSmall(*Form) &&
-        (least(*Form, 1) >= 0 ||
+        (IsShort || least(*Form, 1) >= 0 ||
          Evolution.isLoopEntryGuardedByCond(
              L, CmpInst::ICMP_SGE, Evolution.getAddExpr(Count, One), One)))
       Last[L->getLoopDepth()] = Form;

@@ -10,6 +10,10 @@
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
 
+namespace llvm {
+class IRBuilderBase;
+} // namespace llvm
+
 namespace taffo {
 
 /// A function's analyses, which every step keeps up to date.
@@ -28,6 +32,9 @@ bool skipIdleStores(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
 /// Runs several passes of the loop around \p L at once, which share its loads.
 bool jam(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
 bool unroll(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
+/// Makes `x = min(x, y)` in a register a branch, which the usual pass doesn't
+/// take.
+bool skipIdleChoices(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
 
 /// Gives loads from one place one address, so that LLVM sees that they are.
 void shareAddresses(LoopContext &In);
@@ -36,6 +43,9 @@ void shareAddresses(LoopContext &In);
 void fenceStatements(llvm::BasicBlock &Block, unsigned Registers,
                      llvm::ScalarEvolution &Evolution);
 
+/// An instruction that only the compiler sees. No load or store passes it, and
+/// \p Ready is computed before it.
+void fence(llvm::IRBuilderBase &Builder, llvm::Value *Ready);
 /// Keeps LLVM's loop vectorizer away from \p L.
 void keepScalar(llvm::Loop &L);
 /// Whether \p I becomes part of another instruction, or of none.

@@ -12,24 +12,6 @@ using namespace llvm;
 namespace taffo {
 namespace {
 
-/// An instruction that only the compiler sees. No load or store passes it, and
-/// \p Ready is computed before it.
-void fence(IRBuilder<> &Builder, Value *Ready) {
-  SmallVector<Value *, 1> Arguments;
-  SmallVector<Type *, 1> Types;
-  if (Ready) {
-    Arguments.push_back(Ready);
-    Types.push_back(Ready->getType());
-  }
-  CallInst *Fence = Builder.CreateCall(
-      InlineAsm::get(FunctionType::get(Builder.getVoidTy(), Types, false), "",
-                     Ready ? "r" : "", /*hasSideEffects=*/true),
-      Arguments);
-  Fence->setOnlyAccessesInaccessibleMemory();
-  Fence->setDoesNotThrow();
-  Fence->addFnAttr(Attribute::WillReturn);
-}
-
 bool isSum(Instruction &I, ScalarEvolution &Evolution) {
   return (I.getOpcode() == Instruction::Add ||
           I.getOpcode() == Instruction::Sub) &&
@@ -49,6 +31,22 @@ bool endsStatement(Instruction &I, ScalarEvolution &Evolution) {
 }
 
 } // namespace
+
+void fence(IRBuilderBase &Builder, Value *Ready) {
+  SmallVector<Value *, 1> Arguments;
+  SmallVector<Type *, 1> Types;
+  if (Ready) {
+    Arguments.push_back(Ready);
+    Types.push_back(Ready->getType());
+  }
+  CallInst *Fence = Builder.CreateCall(
+      InlineAsm::get(FunctionType::get(Builder.getVoidTy(), Types, false), "",
+                     Ready ? "r" : "", /*hasSideEffects=*/true),
+      Arguments);
+  Fence->setOnlyAccessesInaccessibleMemory();
+  Fence->setDoesNotThrow();
+  Fence->addFnAttr(Attribute::WillReturn);
+}
 
 void shareAddresses(LoopContext &In) {
   for (Loop *Outermost : In.Loops) {

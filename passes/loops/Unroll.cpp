@@ -8,8 +8,10 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
 using namespace llvm;
@@ -68,6 +70,52 @@ unsigned copiesFor(unsigned Trips, unsigned Size, unsigned Most) {
   return Trips != 0 ? Wanted : bit_floor(std::min(Wanted, MostCopiesAtRunTime));
 }
 
+/// Gives each row that \p L goes along a pointer of its own. The copies of the
+/// body then differ in constant offsets alone, and the passes left over go on
+/// from where the others end. The start is frozen, or LLVM would see through it
+/// and give each copy its own counter.
+void walkByPointers(Loop &L, ScalarEvolution &Evolution) {
+  SCEVExpander Expander(Evolution, "row");
+  Instruction *Entry = L.getLoopPreheader()->getTerminator();
+  SmallVector<std::pair<const SCEV *, Value *>> Rows;
+  SmallVector<Instruction *> Accesses;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (isa<LoadInst, StoreInst>(I))
+        Accesses.push_back(&I);
+  for (Instruction *I : Accesses) {
+    Use &Address = I->getOperandUse(isa<StoreInst>(I));
+    const auto *Row = dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Address));
+    if (!Row || Row->getLoop() != &L ||
+        !isa<SCEVConstant>(Row->getOperand(1)) ||
+        !Expander.isSafeToExpandAt(Row->getStart(), Entry))
+      continue;
+    auto Offset = [&](const auto &Known) {
+      return Evolution.computeConstantDifference(Row, Known.first);
+    };
+    auto *Known = find_if(
+        Rows, [&](const auto &Each) { return Offset(Each).has_value(); });
+    if (Known == Rows.end()) {
+      IRBuilder<> Builder(Entry);
+      Value *Start = Builder.CreateFreeze(
+          Expander.expandCodeFor(Row->getStart(), Address->getType(), Entry));
+      Builder.SetInsertPoint(&L.getHeader()->front());
+      PHINode *Pointer = Builder.CreatePHI(Start->getType(), 2);
+      Builder.SetInsertPoint(L.getLoopLatch()->getTerminator());
+      Pointer->addIncoming(Start, Entry->getParent());
+      Pointer->addIncoming(
+          Builder.CreatePtrAdd(
+              Pointer, cast<SCEVConstant>(Row->getOperand(1))->getValue()),
+          L.getLoopLatch());
+      Known = &Rows.emplace_back(Row, Pointer);
+    }
+    IRBuilder<> Builder(I);
+    Address = Builder.CreatePtrAdd(
+        Known->second, Builder.getInt(Offset(*Known).value_or(APInt())));
+  }
+  Evolution.forgetLoop(&L);
+}
+
 } // namespace
 
 bool isFree(const Instruction &I) {
@@ -110,6 +158,8 @@ bool unroll(Loop &L, LoopBudget Budget, LoopContext &In) {
   Options.Count = copiesFor(Trips, *Size, Most);
   if (Options.Count < 2)
     return false;
+  if (Options.Count != Trips)
+    walkByPointers(L, In.Evolution);
   Options.Runtime = Trips == 0 || Trips % Options.Count != 0;
   Options.AllowExpensiveTripCount = Trips != 0;
   Options.UnrollRemainder = true;

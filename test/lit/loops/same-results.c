@@ -78,6 +78,17 @@ APART static void shorten(void) {
       }
 }
 
+APART static void longest(int length) {
+  for (int i = 0; i < N; i++) {
+    float most = -2;
+    for (int k = 0; k < length % (N + 1); k++) {
+      float both = a[i][k] + a[k][i];
+      most = most > both ? most : both;
+    }
+    row[i] = most;
+  }
+}
+
 int main(void) {
   FILL(a, -1, 1);
   FILL(x, -1, 1);
@@ -89,6 +100,8 @@ int main(void) {
     skewed();
     stencil(count);
     PRINT(sums);
+    PRINT(row);
+    longest(count);
     PRINT(row);
     PRINT(grid[N - 1]);
   }

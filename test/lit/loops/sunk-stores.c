@@ -20,6 +20,19 @@ APART static void below(void) {
         a[i][j] -= a[i][k] * a[k][j];
 }
 
+// The last row has no pass at all.
+// CHECK-LABEL: define {{.*}} @beyond(
+// CHECK:     fsub
+// CHECK-NOT: store float
+// CHECK:     br i1
+// CHECK:     store float
+APART static void beyond(void) {
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < N; j++)
+      for (int k = i + 1; k < N; k++)
+        a[i][j] -= a[k][i] * a[k][j];
+}
+
 // The last pass reads the element that is being summed.
 // CHECK-LABEL: define {{.*}} @up_to(
 // CHECK:     fsub
@@ -46,6 +59,7 @@ APART static void across(void) {
 int main(void) {
   FILL(a, -0.125f, 0.125f);
   below();
+  beyond();
   up_to();
   across();
   PRINT(a);
