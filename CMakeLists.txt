@@ -38,7 +38,12 @@ endif()
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${TAFFO_WERROR}>:-Werror>)
 # GCC 12 raises these inside LLVM's headers and std::string, once it has inlined them.
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>")
+# scripts/lint runs Clang's counterparts.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict)
+  # As Clang does, inline functions although they are position-independent.
+  add_compile_options(-fno-semantic-interposition)
+endif()
 
 # The build tree has the layout of an installation, so both run the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

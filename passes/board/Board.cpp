@@ -104,7 +104,7 @@ Core readCore(const Section &Part, const std::string &Fpu, bool IsAccelerator) {
                        "; change fpu, or describe that variant");
   Section Variant = Part[Fpu];
   Core Result;
-  Result.Triple = Part.get<std::string>("triple");
+  Result.Triple = StringRef(Part.get<std::string>("triple")).lower();
   Result.Runtime = Result.Triple == "native" ? "host" : Result.Triple;
   Result.Triple = Result.Triple == "native" ? sys::getDefaultTargetTriple()
                                             : Triple::normalize(Result.Triple);

@@ -5,6 +5,7 @@
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Regex.h"
 
+#include <cmath>
 #include <set>
 
 using namespace llvm;
@@ -62,6 +63,36 @@ std::optional<uint64_t> parseBytes(StringRef Text) {
   return isUInt<32>(Number) ? std::optional(Number) : std::nullopt;
 }
 
+/// The number or truth value that \p Value spells in another way, such as "16",
+/// 1.2e8 or "TRUE".
+Json plainValue(Json Value) {
+  if (Value.is_string()) {
+    Json Parsed = Json::parse(StringRef(Value.get<std::string>()).lower(),
+                              nullptr, /*allow_exceptions=*/false);
+    if (Parsed.is_number() || Parsed.is_boolean())
+      Value = Parsed;
+  }
+  constexpr double Exact = 0x1p53;
+  if (Value.is_number_float())
+    if (double Number = Value;
+        Number == std::trunc(Number) && std::abs(Number) < Exact)
+      return static_cast<int64_t>(Number);
+  return Value;
+}
+
+/// A remedy for the syntax of other languages, at the byte \p Stop of \p Text.
+StringRef syntaxHint(StringRef Text, size_t Stop) {
+  StringRef Read = Text.take_front(Stop);
+  if ((Read.ends_with("}") || Read.ends_with("]")) &&
+      Read.drop_back().rtrim().ends_with(","))
+    return "; remove the comma before it";
+  if (Read.ends_with("#"))
+    return "; start a comment with //";
+  if (Read.ends_with("'"))
+    return "; use double quotes";
+  return "";
+}
+
 class Validator {
 public:
   explicit Validator(const Json &Root) : Root(Root) {}
@@ -96,15 +127,10 @@ private:
     if (Rule.contains("enum"))
       return fitsEnum(Value, Rule);
     std::string Type = Rule.at("type");
-    if (Type == "integer" ? !Value.is_number_integer()
-                          : Type != Value.type_name())
+    if (Type == "integer" || Type == "number" || Type == "boolean")
+      return fitsPlain(Value, Type, Rule);
+    if (Type != Value.type_name())
       return false;
-    if (Value.is_number()) {
-      double Number = Value;
-      return Number >= Rule.value("minimum", -HUGE_VAL) &&
-             Number > Rule.value("exclusiveMinimum", -HUGE_VAL) &&
-             Number <= Rule.value("maximum", HUGE_VAL);
-    }
     if (Rule.value("format", "") != "bytes")
       return true;
     std::string Text = Value;
@@ -116,10 +142,25 @@ private:
     return Bytes.has_value();
   }
 
+  static bool fitsPlain(Json &Value, StringRef Type, const Json &Rule) {
+    Json Plain = plainValue(Value);
+    if (Type == "integer" ? !Plain.is_number_integer()
+                          : Type != Plain.type_name())
+      return false;
+    if (Plain.is_number())
+      if (double Number = Plain;
+          Number < Rule.value("minimum", -HUGE_VAL) ||
+          Number <= Rule.value("exclusiveMinimum", -HUGE_VAL) ||
+          Number > Rule.value("maximum", HUGE_VAL))
+        return false;
+    Value = Plain;
+    return true;
+  }
+
   static bool fitsEnum(Json &Value, const Json &Rule) {
-    Json Wanted = Value;
-    if (Value.is_string()) {
-      std::string Lower = StringRef(Value.get<std::string>()).lower();
+    Json Wanted = plainValue(Value);
+    if (Wanted.is_string()) {
+      std::string Lower = StringRef(Value.get<std::string>()).trim().lower();
       Wanted = Rule.value("x-aliases", Json::object()).value(Lower, Lower);
     }
     auto Choice = llvm::find(Rule["enum"], Wanted);
@@ -198,8 +239,10 @@ Expected<Json> parseJson(StringRef Text) {
     return Json::parse(Text.begin(), Text.end(), Watch,
                        /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::exception &Problem) {
+    const auto *Syntax = dynamic_cast<const Json::parse_error *>(&Problem);
     // The library's messages start with "[json.exception.kind] ".
-    return createStringError(StringRef(Problem.what()).split("] ").second);
+    return createStringError(StringRef(Problem.what()).split("] ").second +
+                             (Syntax ? syntaxHint(Text, Syntax->byte) : ""));
   } catch (const std::runtime_error &Problem) {
     return createStringError(Twine(Problem.what()));
   }

@@ -66,7 +66,7 @@ private:
                                   llvm::Function &In);
   std::optional<Fact> factAbout(llvm::Value &V) const;
   double tripsUntilLimit(const llvm::Loop &L);
-Count countTrips(const llvm::Loop &L);
+  Count countTrips(const llvm::Loop &L);
 
   const Program &Whole;
   const Seeds &Annotations;

@@ -5,6 +5,7 @@
 
 #include "numeric/Format.h"
 #include "numeric/Interval.h"
+#include "tables/Usage.h"
 
 #include <optional>
 #include <string>
@@ -60,21 +61,6 @@ struct TargetReport {
   std::optional<double> Budget{};
   /// The largest first.
   std::vector<ErrorSource> Sources{};
-};
-
-/// One use of an accelerator's L1.
-struct MemoryUse {
-  std::string Name;
-  uint64_t Bytes = 0;
-};
-
-struct TableReport {
-  std::string Function;
-  unsigned Entries = 0;
-  unsigned Bytes = 0;
-  /// The memory that holds it.
-  std::string Place;
-  double Error = 0;
 };
 
 /// How much of the program's arithmetic the profiled runs went through.

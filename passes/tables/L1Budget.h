@@ -4,7 +4,7 @@
 #define TAFFO_TABLES_L1BUDGET_H
 
 #include "board/Board.h"
-#include "report/Report.h"
+#include "tables/Usage.h"
 
 namespace llvm {
 class Module;

@@ -8,7 +8,7 @@
 #define TAFFO_TABLES_PLACEMENT_H
 
 #include "board/Board.h"
-#include "report/Report.h"
+#include "tables/Usage.h"
 
 namespace llvm {
 class Module;

@@ -15,7 +15,7 @@ static real formula(real t, real resistance, real frequency, real inductance,
 
 #define INPUTS(X)                                                              \
   X(t, 0, 0.3)                                                                 \
-  X(resistance, 1, 50) X(frequency, 1, 100) X(inductance, 0.001, 0.004)        \
-      X(voltage, 1, 12)
+  X(resistance, 1, 50)                                                         \
+  X(frequency, 1, 100) X(inductance, 0.001, 0.004) X(voltage, 1, 12)
 #define CALL formula(t, resistance, frequency, inductance, voltage)
 #include "harness.h"

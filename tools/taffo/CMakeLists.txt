@@ -14,9 +14,11 @@ add_custom_command(
           -o Options.inc
   DEPENDS Options.td
   VERBATIM)
+add_custom_target(taffo-options DEPENDS Options.inc)
 
 file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
-add_executable(taffo ${Sources} Options.inc)
+add_executable(taffo ${Sources})
+add_dependencies(taffo taffo-options)
 target_include_directories(taffo SYSTEM PRIVATE ${TAFFO_CLANG_INCLUDE_DIR}
                            ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(taffo PRIVATE TaffoPasses ${TAFFO_CLANG_LIBRARY})

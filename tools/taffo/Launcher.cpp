@@ -53,6 +53,9 @@ bool isGccOnly(const ClangArg &Each) {
   if (Each.is({OPT_specs_EQ, OPT_specs, OPT__param}) ||
       Name == "-mthumb-interwork")
     return true;
+  // The listings of GNU's assembler.
+  if (Each.is({OPT_Wa_COMMA}))
+    return Each.Value.starts_with("-a");
   return Each.is({OPT_UNKNOWN}) &&
          (Name.consume_front("-fno-") || Name.consume_front("-f")) &&
          any_of(GccTuning,
@@ -68,7 +71,7 @@ bool isAssembly(const ClangArg &Each) {
 Expected<Words> translate(Session &Run) {
   Words Args = Run.Command.Own;
   append(Args, lenientOptions(Run.Command.Clang));
-  append(Args, {"-Wno-unknown-warning-option",
+  append(Args, {"-Wno-unknown-warning-option", "-Wno-overriding-option",
                 "-Wno-ignored-optimization-argument", "-Qunused-arguments"});
   if (Run.Command.AdoptsToolchain && Run.Profile.Main.isBareMetal()) {
     Expected<Words> Headers = adoptCrossCompiler(Run);

@@ -29,7 +29,9 @@ struct Square : Stage {
 
 using Stages = std::vector<std::unique_ptr<Stage>>;
 
-KERNEL static void kernel(const Stages &All, std::vector<float> &In, std::vector<std::complex<float>> &Out, const std::function<float(float)> &Shape) {
+KERNEL static void kernel(const Stages &All, std::vector<float> &In,
+                          std::vector<std::complex<float>> &Out,
+                          const std::function<float(float)> &Shape) {
   std::sort(In.begin(), In.end());
   for (size_t I = 0; I < In.size(); I++) {
     float Staged = All[I % All.size()]->apply(In[I]);

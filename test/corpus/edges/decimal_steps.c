@@ -1,4 +1,5 @@
-// Decimal fractions that float rounds onto a whole number or a threshold, and a loop that counts in them.
+// Decimal fractions that float rounds onto a whole number or a threshold, and a
+// loop that counts in them.
 
 #include "common.h"
 
@@ -9,7 +10,8 @@ KERNEL int kernel(float X, int *Above, int *Equal) {
 }
 
 int main(void) {
-  static const float Tenths[] = {0.1F, 0.2F, 0.3F, 0.4F, 0.5F, 0.6F, 0.7F, 0.8F, 0.9F};
+  static const float Tenths[] = {0.1F, 0.2F, 0.3F, 0.4F, 0.5F,
+                                 0.6F, 0.7F, 0.8F, 0.9F};
   int Steps = 0;
   for (float T ANN("scalar(range(0, 2) final)") = 0; T < 1; T += 0.01F)
     Steps++;

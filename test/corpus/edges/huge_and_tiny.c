@@ -9,7 +9,8 @@ KERNEL static void blend(const double *In, double *Out) {
     Out[I] = 0.25 * In[I] + 0.75 * In[I + 1];
 }
 
-KERNEL void kernel(const double *Huge, const double *Tiny, double *A, double *B) {
+KERNEL void kernel(const double *Huge, const double *Tiny, double *A,
+                   double *B) {
   blend(Huge, A);
   blend(Tiny, B);
 }

@@ -2,8 +2,14 @@
 
 #include "common.h"
 
-typedef struct { float Near[2]; float Far; } Pose;
-typedef union { float Real; uint32_t Bits; } Word;
+typedef struct {
+  float Near[2];
+  float Far;
+} Pose;
+typedef union {
+  float Real;
+  uint32_t Bits;
+} Word;
 
 KERNEL float kernel(Pose *P, int Count, const float *Frame, unsigned *Sum) {
   float *Flat = (float *)P;
@@ -18,7 +24,8 @@ KERNEL float kernel(Pose *P, int Count, const float *Frame, unsigned *Sum) {
 
 int main(void) {
   for (int I = 0; I < 8; I++) {
-    Pose P ANN("struct[scalar(range(-1, 1)), scalar(range(0, 900))]") = {{uniform(-1, 1), uniform(-1, 1)}, uniform(0, 900)};
+    Pose P ANN("struct[scalar(range(-1, 1)), scalar(range(0, 900))]") = {
+        {uniform(-1, 1), uniform(-1, 1)}, uniform(0, 900)};
     float Frame[4] ANN("scalar(range(0, 8))") = {1.5F, (float)I, 0.1F, 7};
     unsigned Sum = 0;
     float Negated = kernel(&P, (int)hidden(3), Frame, &Sum);

@@ -1,4 +1,5 @@
-// Peaks in a signal with equal neighbours: copies of one sample must stay equal.
+// Peaks in a signal with equal neighbours: copies of one sample must stay
+// equal.
 
 #include "common.h"
 
@@ -19,7 +20,8 @@ KERNEL int kernel(const volatile float *Signal, int Length, float *Mean) {
 }
 
 int main(void) {
-  static volatile float Signal[] = {1.9F, 2.1F, 2.1F, 1.7F, 2.3F, 1.1F, 1.3F, 1.3F, 0.7F, 0.9F, 0.1F};
+  static volatile float Signal[] = {1.9F, 2.1F, 2.1F, 1.7F, 2.3F, 1.1F,
+                                    1.3F, 1.3F, 0.7F, 0.9F, 0.1F};
   float Mean = 0;
   int Peaks = kernel(Signal, (int)hidden(11), &Mean);
   printf("%d %.9g\n", Peaks, Mean);

@@ -1,4 +1,5 @@
-// floor, ceil, round, fmod, fabs, fmin and fmax keep C's meaning on negative numbers and on ties.
+// floor, ceil, round, fmod, fabs, fmin and fmax keep C's meaning on negative
+// numbers and on ties.
 //
 // Must convert.
 

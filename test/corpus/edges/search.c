@@ -1,4 +1,5 @@
-// Searches that start from INFINITY and FLT_MAX, and one that finds its maximum again with ==.
+// Searches that start from INFINITY and FLT_MAX, and one that finds its maximum
+// again with ==.
 
 #include "common.h"
 

@@ -2,7 +2,8 @@
 
 #include "common.h"
 
-KERNEL void kernel(const double *X, const float *P, double *Deviation, float *LogLikelihood) {
+KERNEL void kernel(const double *X, const float *P, double *Deviation,
+                   float *LogLikelihood) {
   double Mean = 0, Squares = 0;
   float Likelihood ANN("scalar()") = 1;
   for (int I = 0; I < 64; I++)

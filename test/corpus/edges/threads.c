@@ -7,7 +7,8 @@
 #include "common.h"
 
 KERNEL void kernel(const float *X, float Scale, float *Out) {
-  float Locked ANN("scalar()") = 0, Atomic ANN("scalar()") = 0, Most ANN("scalar()") = 0;
+  float Locked ANN("scalar()") = 0, Atomic ANN("scalar()") = 0,
+               Most ANN("scalar()") = 0;
   double Sum ANN("scalar()") = 0;
 #pragma omp parallel num_threads(3) firstprivate(Scale)
   {

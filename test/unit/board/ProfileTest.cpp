@@ -78,6 +78,28 @@ TEST_F(ProfileTest, ReadsFilesAsPeopleWriteThem) {
   EXPECT_EQ(Loaded.MaxError.at("price"), 1e-3);
 }
 
+TEST_F(ProfileTest, ReadsOtherSpellingsOfNumbersAndTruth) {
+  Board Loaded = load(write(R"({"extends": "cortex-m3", "maxBits": "16",
+      "overflow": " Saturate ", "maxError": "1E-3", "description": "64",
+      "main": {"clockHz": 1.2e8}})"),
+                      {"verifyRanges=TRUE"});
+  EXPECT_EQ(Loaded.MaxBits, 16U);
+  EXPECT_EQ(Loaded.Overflow, OverflowMode::Saturate);
+  EXPECT_EQ(Loaded.MaxError.at(""), 1e-3);
+  EXPECT_EQ(Loaded.Description, "64");
+  EXPECT_EQ(Loaded.Main.ClockHz, 120000000U);
+  EXPECT_TRUE(Loaded.VerifyRanges);
+  EXPECT_TRUE(
+      refused("cortex-m3", "expected an integer", {"main.clockHz=1.5"}));
+  EXPECT_TRUE(refused("host", "a positive number", {"maxError=0,001"}));
+}
+
+TEST_F(ProfileTest, NamesTheSyntaxOfOtherLanguages) {
+  EXPECT_TRUE(refused(write("{\"fpu\": \"soft\",\r\n}"), "remove the comma"));
+  EXPECT_TRUE(refused(write("# Ours.\n{}"), "start a comment with //"));
+  EXPECT_TRUE(refused(write("{'fpu': 'soft'}"), "use double quotes"));
+}
+
 TEST_F(ProfileTest, SettingsWinOverFilesAndFilesOverTheirBase) {
   write(R"({"extends": "cortex-m3", "maxBits": 16, "lutEntries": 64})",
         "base.json");
