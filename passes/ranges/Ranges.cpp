@@ -135,7 +135,7 @@ private:
   Interval moved(NodeId Id, const Input &In) const;
   Interval evaluateMove(NodeId Id) const;
   Interval evaluate(NodeId Id);
-  Interval transfer(NodeId Id);
+  Interval transfer(NodeId Id, bool IsNarrowing = false);
 
   Linear formAt(NodeId User, const Input &In) const;
   Linear formOf(NodeId Id) const;
@@ -352,7 +352,7 @@ Interval RangeSolver::evaluate(NodeId Id) {
   }
 }
 
-Interval RangeSolver::transfer(NodeId Id) {
+Interval RangeSolver::transfer(NodeId Id, bool IsNarrowing) {
   const std::optional<Assumption> &Assumed = Flow[Id].Assumed;
   if (Assumed && Flow[Id].IsCut)
     return Exact ? rounded(Id, provenBounds(*Assumed), true)
@@ -361,7 +361,11 @@ Interval RangeSolver::transfer(NodeId Id) {
   if (!Assumed)
     return Value;
   Interval Kept = Exact ? keptBounds(*Assumed) : Assumed->Declared;
-  Result.Checked[Id] = !provenBounds(*Assumed).contains(Value);
+  // The rest of a cycle may be bounded only by this check. It stays unless
+  // nothing grows without it, however small the step beyond.
+  Result.Checked[Id] =
+      !provenBounds(*Assumed).contains(Value) ||
+      (IsNarrowing && Result.Checked[Id] && !Result.Values[Id].contains(Value));
   if (!Result.Checked[Id])
     return Value;
   // Saturation takes a value to the nearer end, and a NaN to any.
@@ -497,7 +501,7 @@ void RangeSolver::iterate(const Component &Cycle, double Cap) {
   for (unsigned Round = 0; !IsShort && Round < NarrowingRounds; ++Round)
     for (NodeId Id : Cycle.Members)
       Result.Values[Id] =
-          Flow[Id].IsHead ? Result.Values[Id].meet(transfer(Id)) : transfer(Id);
+          Flow[Id].IsHead ? Result.Values[Id].meet(transfer(Id, true)) : transfer(Id, true);
 }
 
 void RangeSolver::solve() {
