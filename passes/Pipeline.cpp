@@ -50,7 +50,7 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
       findAnnotatedSlots(Whole, Annotations, Memory);
   IntegerRanges Integers(Whole, Annotations, Memory, SlotParts);
   Subject From{Whole, Annotations, Memory, SlotParts, Integers};
-  Graph Flow = Profiles.build(From, Annotations, SlotParts);
+  Graph Flow = Profiles.build(From, Annotations);
   Plan Chosen = choosePlan(Flow, From, Profile);
   if (!HasFastPaths && addFastPaths(Flow, From, Chosen, Profile)) {
     Whole.changed();
@@ -111,7 +111,7 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
     simplify(Whole, *Annotations, Profiles);
     if (Device.Code)
       Accelerator = withRoomForTables(*Device.Code, Accelerator);
-    Shadows Copies(Whole, *Annotations, Profile);
+    Shadows Copies(Whole, *Annotations, Profile, !Profiles.empty());
     Result = convert(Whole, *Annotations, Profile, Options, Copies, Profiles);
     if (Error Problem = checkBudgets(Result, Profile, Options.IsWhole))
       return Problem;

@@ -11,6 +11,7 @@
 #include "profile/Observe.h"
 #include "report/Describe.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -40,6 +41,8 @@ constexpr double LeastGain = 8;
 /// How many times its typical size a proven range may be: where a check is
 /// cheap because it is made once for many uses, and elsewhere.
 constexpr double WidestAtRest = 0x1p8, WidestInFlight = 0x1p13;
+/// The same for a sum or a product that may take two words.
+constexpr double WidestInTwoWords = 0x1p36;
 /// How far below what was seen a logarithm's argument may go.
 constexpr double RoomTowardsPole = 0x1p-12;
 
@@ -52,38 +55,41 @@ struct Tried {
 class Round {
 public:
   Round(const Graph &Flow, const Subject &From, Seeds &Annotations,
-        std::vector<PartList> &SlotParts, const Profiled &Profiles,
-        Tried &Before)
-      : Flow(Flow), From(From), Annotations(Annotations), SlotParts(SlotParts),
-        Profiles(Profiles), Before(Before), Proven(Flow),
+        const Profiled &Profiles, Tried &Before)
+      : Flow(Flow), From(From), Annotations(Annotations), Profiles(Profiles),
+        Before(Before), Proven(Flow),
         Growth(findGrowth(Flow, Proven, Profiles.Headroom)),
-        WillChange(Flow.size()) {}
+        IsUnannotated(findUnannotated(Flow)), WillChange(Flow.size()) {}
 
   /// Returns whether it assumed anything.
   bool run(bool IsLast);
 
 private:
   std::optional<Interval> wanted(NodeId Id) const;
+  bool fitsTwoWords(NodeId Id) const;
+  SmallVector<const Input *> usesOfOneWord(NodeId Id) const;
   bool isLoose(NodeId Id) const;
   bool waits(NodeId Id) const;
   std::string nameOf(NodeId Id) const;
   const Part &addPart(NodeId Of, const Instruction *At, Interval Range);
   void markValue(Value &Real, const Part &Says);
+  void markOperand(const Input &In, Interval Range);
 
   bool assumeInMemory(NodeId Id, Interval Range);
   bool assumeInLoop(NodeId Id, Interval Range);
   bool assumeArgument(NodeId Id);
+  bool assumeAfterLoop(NodeId Id, Interval Range);
   bool assume(NodeId Id);
   bool assumeHeads(const Component &Cycle, bool IsLast);
 
   const Graph &Flow;
   const Subject &From;
   Seeds &Annotations;
-  std::vector<PartList> &SlotParts;
   const Profiled &Profiles;
   Tried &Before;
   Ranges Proven;
   std::vector<double> Growth;
+  std::vector<bool> IsUnannotated;
   /// Whether this round's assumptions may narrow the node's range.
   std::vector<bool> WillChange;
 };
@@ -101,18 +107,36 @@ std::optional<Interval> Round::wanted(NodeId Id) const {
   return Interval::between(-Most, Most);
 }
 
+bool Round::fitsTwoWords(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  return (isSum(Each.Is) || Each.Is == Op::Multiply || Each.Is == Op::Phi) &&
+         Proven.of(Id).isFinite() &&
+         Proven.of(Id).magnitude() <= WidestInTwoWords * Each.Seen->Size;
+}
+
+/// The operations that have no cheap form for an operand of two words.
+SmallVector<const Input *> Round::usesOfOneWord(NodeId Id) const {
+  SmallVector<const Input *> Uses;
+  for (Graph::User Use : Flow.Users[Id])
+    if (is_contained({Op::Multiply, Op::Divide, Op::Math}, Flow[Use.Of].Is))
+      Uses.push_back(&Flow[Use.Of].Inputs[Use.Index]);
+  return Uses;
+}
+
 bool Round::isLoose(NodeId Id) const {
   const Node &Each = Flow[Id];
   std::optional<Interval> Range = wanted(Id);
-  if (!Range || Each.Assumed || Each.Is == Op::Store || Each.Is == Op::Result)
+  if (!Range || Each.Assumed || Each.Is == Op::Store || Each.Is == Op::Result ||
+      (fitsTwoWords(Id) && usesOfOneWord(Id).empty()))
     return false;
+  // A bound that follows from annotations alone stands, however wide.
+  if (!Proven.of(Id).isFinite() || !IsUnannotated[Id])
+    return !Proven.of(Id).isFinite();
   bool IsAtRest = Each.Is == Op::Slot || Each.Is == Op::FromInteger ||
                   Each.Is == Op::Divide || Each.Is == Op::Math;
-  return !Proven.of(Id).isFinite() ||
-         Proven.of(Id).magnitude() >
-             std::max(LeastGain * Range->magnitude(),
-                      (IsAtRest ? WidestAtRest : WidestInFlight) *
-                          Each.Seen->Size);
+  return Proven.of(Id).magnitude() >
+         std::max(LeastGain * Range->magnitude(),
+                  (IsAtRest ? WidestAtRest : WidestInFlight) * Each.Seen->Size);
 }
 
 bool Round::waits(NodeId Id) const {
@@ -178,6 +202,12 @@ void Round::markValue(Value &Real, const Part &Says) {
   Before.Values.insert(Marked);
 }
 
+void Round::markOperand(const Input &In, Interval Range) {
+  const Part &Says = addPart(In.From, In.At, Range);
+  In.Operand->set(
+      insertMark({Mark::Value, &Says, 0}, In.Operand->get(), In.At));
+}
+
 /// Whether all the uses of \p Real come after one place.
 bool isMarkable(const Value *Real) {
   if (const auto *Invoke = dyn_cast_or_null<InvokeInst>(Real))
@@ -191,16 +221,10 @@ bool isMarkable(const Value *Real) {
 
 bool Round::assumeInMemory(NodeId Id, Interval Range) {
   const Node &Each = Flow[Id];
-  if (!Before.Slots.insert(Each.InSlot).second)
+  // What unseen code writes is checked at each load, against that load's range.
+  if (From.Memory.slot(Each.InSlot).HasUnknownWriter ||
+      !Before.Slots.insert(Each.InSlot).second)
     return false;
-  const Slot &Place = From.Memory.slot(Each.InSlot);
-  if (Place.HasUnknownWriter) {
-    if (any_of(Each.Parts, [](const Part *Of) { return Of->Says.Range; }))
-      return false;
-    SlotParts[Each.InSlot].push_back(&addPart(
-        Id, Place.Loads.empty() ? nullptr : Place.Loads.front(), Range));
-    return true;
-  }
   bool HasMarked = false;
   for (const Input &In : Each.Inputs) {
     const Node &Source = Flow[In.From];
@@ -262,9 +286,26 @@ bool Round::assumeArgument(NodeId Id) {
          IsFiniteFrom(
              Interval::between(Seen->Range.lo() * RoomTowardsPole, Infinity)))))
     return false;
-  const Part &Says = addPart(First.From, First.At, Arguments.front());
-  First.Operand->set(
-      insertMark({Mark::Value, &Says, 0}, First.Operand->get(), First.At));
+  markOperand(First, Arguments.front());
+  return true;
+}
+
+/// A sum that may take two words in its loop is checked once, where it is used.
+bool Round::assumeAfterLoop(NodeId Id, Interval Range) {
+  Instruction *At = Flow.placeOf(Id);
+  const Loop *Around =
+      At && fitsTwoWords(Id)
+          ? From.Whole.loops(*At->getFunction()).getLoopFor(At->getParent())
+          : nullptr;
+  SmallVector<const Input *> Uses = usesOfOneWord(Id);
+  if (!Around || Uses.empty() || any_of(Uses, [&](const Input *In) {
+        return !In->Operand || Around->contains(In->At) ||
+               // The two factors of a square must stay one value.
+               count(In->At->operands(), In->Operand->get()) > 1;
+      }))
+    return false;
+  for (const Input *In : Uses)
+    markOperand(*In, Range);
   return true;
 }
 
@@ -274,7 +315,7 @@ bool Round::assume(NodeId Id) {
   if (Each.Is == Op::Slot)
     return assumeInMemory(Id, Range);
   if ((Each.Is == Op::Math && assumeArgument(Id)) ||
-      (Each.IsHead && assumeInLoop(Id, Range)))
+      assumeAfterLoop(Id, Range) || (Each.IsHead && assumeInLoop(Id, Range)))
     return true;
   bool IsChecked =
       !Flow.Users[Id].empty() && all_of(Flow.Users[Id], [&](Graph::User Use) {
@@ -339,8 +380,7 @@ void Guide::keepLocations() {
     Data->Known.keepLocations();
 }
 
-Graph Guide::build(const Subject &From, Seeds &Annotations,
-                   std::vector<PartList> &SlotParts) {
+Graph Guide::build(const Subject &From, Seeds &Annotations) {
   if (!Data)
     return buildGraph(From);
   Tried Before;
@@ -348,8 +388,7 @@ Graph Guide::build(const Subject &From, Seeds &Annotations,
     Graph Flow = buildGraph(From);
     observe(Flow, Data->Known, Data->Runs);
     if (Number <= MostRounds &&
-        Round(Flow, From, Annotations, SlotParts, *Data, Before)
-            .run(Number == MostRounds))
+        Round(Flow, From, Annotations, *Data, Before).run(Number == MostRounds))
       continue;
     Coverage = describeCoverage(Flow, Data->Known);
     Data->Known.keepOperands();

@@ -23,12 +23,12 @@ public:
   void keepLocations();
 
   /// Like buildGraph(), with ranges assumed where they are needed. It adds
-  /// marks to the code, and parts to the two lists that \p From refers to.
-  Graph build(const Subject &From, Seeds &Annotations,
-              std::vector<PartList> &SlotParts);
+  /// marks to the code, and their parts to \p Annotations.
+  Graph build(const Subject &From, Seeds &Annotations);
   /// The graph after arithmetic was rewritten, which no run has then seen.
   Graph rebuild(const Subject &From);
 
+  bool empty() const { return !Data; }
   const std::optional<CoverageReport> &coverage() const { return Coverage; }
 
 private:

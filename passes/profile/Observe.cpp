@@ -93,13 +93,23 @@ bool Observer::derive(NodeId Id) {
   Node &Each = Flow.Nodes[Id];
   if (IsOwn[Id] || !passesOn(Each))
     return false;
+  double MostPasses = 1;
+  for (const Input &In : Each.Inputs)
+    if (Flow[In.From].Seen)
+      MostPasses = std::max(MostPasses, In.Passes.Likely);
   Observed All;
+  // A head's precision is set for the roundings of all its passes. A value that
+  // has been through fewer may be that much smaller, as a sum's first term is.
+  auto Include = [&](Observed Seen, double Passes) {
+    Seen.Size *= std::sqrt(MostPasses / std::max(Passes, 1.0));
+    All.include(Seen);
+  };
   Interval Constants = Each.Given;
   bool HasUnreached = false;
   for (const Input &In : Each.Inputs) {
     const Node &Source = Flow[In.From];
     if (Source.Seen)
-      All.include(*Source.Seen);
+      Include(*Source.Seen, In.Passes.Likely);
     else if (std::optional<double> Constant = Flow.constantOf(In.From))
       Constants = Constants.join(Interval::point(*Constant));
     HasUnreached |= Source.IsUnreached;
@@ -107,11 +117,12 @@ bool Observer::derive(NodeId Id) {
   if (Each.Is == Op::Slot)
     for (Graph::User Use : Flow.Users[Id])
       if (IsOwn[Use.Of])
-        All.include(*Flow[Use.Of].Seen);
+        Include(*Flow[Use.Of].Seen, 1);
   if (All.Range.isEmpty())
     return HasUnreached && !std::exchange(Each.IsUnreached, true);
   // A sum's first zero says nothing of how small it is when it is used.
   All.Range = All.Range.join(Constants);
+  All.Size = std::min(All.Size, All.Range.magnitude());
   Each.IsUnreached = false;
   return std::exchange(Each.Seen, All) != All;
 }
@@ -229,6 +240,9 @@ double GrowthFinder::ofMath(NodeId Id) const {
 double GrowthFinder::evaluate(NodeId Id) const {
   const Node &Each = Flow[Id];
   auto Of = [&](unsigned Index) { return Growth[Each.Inputs[Index].From]; };
+  // Whatever an annotation allows may come.
+  if (isAnnotated(Each) && seen(Id) > 0)
+    return Proven.of(Id).magnitude() / seen(Id);
   switch (Each.Is) {
   case Op::Unknown:
   case Op::FromInteger:
@@ -281,8 +295,34 @@ void GrowthFinder::find(const Component &Each) {
 
 } // namespace
 
+bool isAnnotated(const Node &Each) {
+  return Each.Assumed && !Each.Assumed->Of->Origin->IsProfiled;
+}
+
+std::vector<bool> findUnannotated(const Graph &Flow) {
+  std::vector<NodeId> Sources;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (Flow[Id].Is == Op::Unknown || Flow[Id].Assumed ||
+        Flow[Id].Is == Op::FromInteger)
+      Sources.push_back(Id);
+  std::vector<bool> Found(Flow.size());
+  spread(Flow, Sources, [&](NodeId Id) {
+    if (Found[Id] || isAnnotated(Flow[Id]))
+      return false;
+    Found[Id] = true;
+    return true;
+  });
+  return Found;
+}
+
 void observe(Graph &Flow, const Sites &Known, const Recording &Runs) {
   Observer(Flow, Known, Runs).run();
+  if (!Flow.Cut)
+    return;
+  auto Cut = std::make_shared<Graph>(*Flow.Cut);
+  for (auto [Own, Copy] : zip(Flow.Nodes, Cut->Nodes))
+    Copy.Seen = Own.Seen;
+  Flow.Cut = Cut;
 }
 
 std::vector<double> findGrowth(const Graph &Flow, const Ranges &Proven,

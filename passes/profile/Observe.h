@@ -13,6 +13,11 @@ namespace taffo {
 /// that were seen.
 void observe(Graph &Flow, const Sites &Known, const Recording &Runs);
 
+/// Whether the source declares the node's range.
+bool isAnnotated(const Node &Each);
+/// For each node: whether it depends on an input that has no declared range.
+std::vector<bool> findUnannotated(const Graph &Flow);
+
 /// For each node: by what factor it may exceed the largest magnitude that was
 /// seen, if the program's inputs become \p Headroom times as large.
 std::vector<double> findGrowth(const Graph &Flow, const Ranges &Proven,

@@ -143,7 +143,8 @@ bool NestShadower::isExposed(const LoadInst &Load) const {
          !Slots.empty() && all_of(Slots, [&](SlotId Id) {
            const Slot &Place = From.Memory.slot(Id);
            return Place.Exposed.Why == Exposure::Escapes &&
-                  (From.hasRange(Id) || !Place.HasUnknownWriter);
+                  (From.hasRange(Id) || From.IsProfiled ||
+                   !Place.HasUnknownWriter);
          });
 }
 

@@ -12,12 +12,12 @@ namespace {
 constexpr unsigned MostRounds = 3;
 
 std::vector<Shadow>
-survey(Program &Whole, const Seeds &Annotations,
+survey(Program &Whole, const Seeds &Annotations, bool IsProfiled,
        function_ref<std::vector<Shadow>(const Survey &)> Insert) {
   PointsTo Pointers(Whole, PointsTo::IndirectCalls::Opaque);
   Cells Memory(Whole, Pointers);
   std::vector<PartList> Parts = findAnnotatedSlots(Whole, Annotations, Memory);
-  std::vector<Shadow> New = Insert({Whole, Memory, Parts});
+  std::vector<Shadow> New = Insert({Whole, Memory, Parts, IsProfiled});
   if (!New.empty())
     Whole.changed();
   return New;
@@ -38,15 +38,16 @@ bool Survey::hasRange(SlotId Id) const {
                  [](const Part *Of) { return Of->Says.Disabled; });
 }
 
-Shadows::Shadows(Program &Whole, const Seeds &Annotations, const Board &Profile)
+Shadows::Shadows(Program &Whole, const Seeds &Annotations, const Board &Profile,
+                 bool IsProfiled)
     : Whole(Whole) {
   if (any_of(Whole.functions(), hasBufferableCall))
-    All = survey(Whole, Annotations, [&](const Survey &From) {
+    All = survey(Whole, Annotations, IsProfiled, [&](const Survey &From) {
       return bufferCalls(From, Profile);
     });
   if (any_of(Whole.functions(),
              [&](Function *F) { return mayShadowNests(Whole, *F); }))
-    append_range(All, survey(Whole, Annotations, shadowNests));
+    append_range(All, survey(Whole, Annotations, IsProfiled, shadowNests));
 }
 
 bool Shadows::removeUseless(const Graph &Flow, const Plan &Chosen) {

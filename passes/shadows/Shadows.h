@@ -23,7 +23,8 @@ struct Shadow {
 
 class Shadows {
 public:
-  Shadows(Program &Whole, const Seeds &Annotations, const Board &Profile);
+  Shadows(Program &Whole, const Seeds &Annotations, const Board &Profile,
+          bool IsProfiled);
 
   /// Returns whether any was removed, which calls for a new plan.
   bool removeUseless(const Graph &Flow, const Plan &Chosen);
@@ -39,6 +40,8 @@ struct Survey {
   const Program &Whole;
   const Cells &Memory;
   llvm::ArrayRef<PartList> SlotParts;
+  /// Whether a profile may give a range to what a load reads.
+  bool IsProfiled;
 
   bool hasRange(SlotId Id) const;
 };

@@ -5,7 +5,8 @@
 //   -DALL_DIGITS   print more digits than a float has
 //   -DMEDIUM       the larger problem size, where a sample has two
 //   -DTIME_KERNEL  print the kernel's wall time to stderr
-//   -DPRINT_LIMIT  the most elements printed of each array
+//   -DNOISE=n      change each input by up to n percent, unknown to the
+//   compiler -DPRINT_LIMIT  the most elements printed of each array
 
 #ifndef SAMPLES_COMMON_SAMPLE_H
 #define SAMPLES_COMMON_SAMPLE_H
@@ -69,7 +70,13 @@ static inline uint32_t randomBits(void) {
 }
 
 static inline real uniform(real lo, real hi) {
-  return lo + (hi - lo) * ((real)randomBits() * R(0x1p-24));
+  real value = lo + (hi - lo) * ((real)randomBits() * R(0x1p-24));
+#ifdef NOISE
+  static volatile int32_t percent = NOISE;
+  int32_t change = ((int32_t)randomBits() - (1 << 23)) * percent / 100;
+  value *= (real)((1 << 23) + change) * R(0x1p-23);
+#endif
+  return value;
 }
 
 static inline void fill(real *values, int count, real lo, real hi) {

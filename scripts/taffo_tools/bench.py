@@ -26,6 +26,8 @@ def _parse_arguments() -> argparse.Namespace:
     add("--size", choices=["mini", "medium"], default="mini", type=str.lower)
     add("--double", action="store_true", help="compute in double instead of float")
     add("--profile", action="store_true", help="take ranges from a run, not from the annotations")
+    add("--noise", type=int, choices=range(101), metavar="PERCENT",
+        help="change each input by up to this much, except in the profiled run")
     add("--sweep", action="append", default=[], metavar="KEY=A,B",
         help="measure with each value; several sweeps give every combination")
     add("--paper", action="store_true", help="the sweeps of the sethet or luthet paper")
@@ -121,6 +123,7 @@ def _run_suite(args: argparse.Namespace, tools: Toolchain) -> bool:
     if tools.offloads and args.peer:
         raise Failure("--peer needs a board without an accelerator")
     flags = ["-DMEDIUM"] * (args.size == "medium") + ["-DUSE_DOUBLE"] * args.double
+    flags += [f"-DNOISE={args.noise}"] * (args.noise is not None)
     method = Method(flags, args.baseline, args.peer, args.profile, args.kernel_only, args.repeats,
                     None if args.no_cache else ROOT / ".cache" / "bench")
     if args.bounds:

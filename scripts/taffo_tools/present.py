@@ -44,7 +44,9 @@ def _show(value: float | None, form: str) -> str:
 
 def _speedup_cell(result: Result, build: str) -> str:
     figures = result.builds[build]
-    return "failed" if figures.failure else _show(figures.speedup, ".2f")
+    if figures.failure:
+        return "stopped" if figures.stopped else "failed"
+    return _show(figures.speedup, ".2f")
 
 
 def _error_cell(result: Result, build: str) -> str:

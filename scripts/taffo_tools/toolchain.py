@@ -59,12 +59,14 @@ class Toolchain:
         taffo = replace(self, settings=hardware)._taffo()
         return run("float build", [*taffo, "--no-tune", *inputs, "-o", program], self.time_limit_s)
 
-    def learn_ranges(self, inputs: Command, work: Path) -> Command:
+    def learn_ranges(self, inputs: Command, work: Path, while_learning: Command = ()) -> Command:
         """Inputs that build with the ranges of one run, and without the annotations."""
         stripped = [*inputs, "-Dannotate(text)="]
         program, profile = work / "profiling", work / "ranges.profile"
-        self.build([*stripped, "--profile-generate"], program)
-        runner = [self.bin / "taffo-run"] if self.simulated else []
+        # The tallies would not fit beside the data on a small board.
+        learner = self if self.offloads else Toolchain(self.bin, "host", (), self.time_limit_s)
+        learner.build([*stripped, *while_learning, "--profile-generate"], program)
+        runner = [self.bin / "taffo-run"] if learner.simulated else []
         run("profiling run", [*runner, program], self.time_limit_s, {"TAFFO_PROFILE": str(profile)})
         return [*stripped, "--profile-use", profile]
 
