@@ -26,6 +26,12 @@ if(NOT TARGET Taffo::Headers)
                         "${Taffo_PREFIX}/share/taffo/include")
 endif()
 
+if(NOT TARGET Taffo::Autotune)
+  add_library(Taffo::Autotune INTERFACE IMPORTED GLOBAL)
+  set_target_properties(Taffo::Autotune PROPERTIES
+    INTERFACE_LINK_LIBRARIES "Taffo::Headers;${Taffo_PREFIX}/lib/libtaffo-autotune.so")
+endif()
+
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.25)
 include("${CMAKE_CURRENT_LIST_DIR}/TaffoBoards.cmake")

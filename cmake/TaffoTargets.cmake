@@ -36,6 +36,21 @@ function(taffo_add_library Target)
   _taffo_tune(${Target})
 endfunction()
 
+function(taffo_add_kernel Target)
+  cmake_parse_arguments(PARSE_ARGV 1 Arg "NO_TUNE;EXCLUDE_FROM_ALL"
+                        "FUNCTION;BOARD;REPORT" "SOURCES;SET;CLASSES")
+  _taffo_check_arguments(taffo_add_kernel)
+  if(NOT DEFINED Arg_FUNCTION)
+    message(FATAL_ERROR "taffo_add_kernel: name the kernel with FUNCTION")
+  endif()
+  list(TRANSFORM Arg_CLASSES PREPEND --class= OUTPUT_VARIABLE Classes)
+  add_library(${Target} STATIC ${Arg_SOURCES})
+  _taffo_tune(${Target} --kernel=${Arg_FUNCTION} ${Classes})
+  if(NOT DEFINED Arg_CLASSES)
+    target_link_libraries(${Target} INTERFACE Taffo::Autotune)
+  endif()
+endfunction()
+
 function(taffo_add_accuracy_test Name)
   cmake_parse_arguments(PARSE_ARGV 1 Arg "" "TARGET;ABSOLUTE;RELATIVE" "ARGS")
   _taffo_check_arguments(taffo_add_accuracy_test)
@@ -87,7 +102,8 @@ function(_taffo_check_arguments Function)
   endif()
 endfunction()
 
-# Records the caller's Arg_ values on the target, for _taffo_finish.
+# Records the caller's Arg_ values on the target, for _taffo_finish. Further
+# arguments are options for the step that tunes.
 function(_taffo_tune Target)
   set(Board)
   if(Arg_BOARD MATCHES "[.][jJ][sS][oO][nN]$|/")
@@ -98,7 +114,7 @@ function(_taffo_tune Target)
     set(Board "--board=${Arg_BOARD}")
   endif()
   # Link options may hold generator expressions, and a linker launcher may not.
-  set(Late)
+  set(Late ${ARGN})
   foreach(Setting IN LISTS Arg_SET)
     if(Setting MATCHES "[$]<")
       list(APPEND Late "$<$<BOOL:${Setting}>:--set=${Setting}>")

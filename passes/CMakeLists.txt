@@ -1,6 +1,6 @@
 # A folder includes only those listed before it:
 # numeric board recipes program annotations memory ranges plan tables estimate
-# shadows choose loops convert report profile.
+# shadows choose loops convert report profile versions.
 function(_taffo_library Name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE Patterns)
   file(GLOB Sources CONFIGURE_DEPENDS ${Patterns})
@@ -20,7 +20,7 @@ taffo_precompile(TaffoRecipes)
 
 _taffo_library(TaffoPasses program annotations memory ranges plan tables
                estimate shadows choose loops convert convert/arithmetic report
-               profile)
+               profile versions)
 target_sources(TaffoPasses PRIVATE Pipeline.cpp Simplify.cpp)
 # Programs write the profiles that the compiler reads.
 target_include_directories(TaffoPasses PRIVATE ${PROJECT_SOURCE_DIR}/runtime)

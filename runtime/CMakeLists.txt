@@ -118,6 +118,9 @@ function(taffo_share_file File Folder)
 endfunction()
 
 taffo_share_file(include/taffo.h include)
+foreach(Header autotune dispatch kernel)
+  taffo_share_file(include/taffo/${Header}.h include/taffo)
+endforeach()
 taffo_share_file(bare-metal/bare-metal.ld "")
 
 taffo_runtime_library(taffo VARIANTS . SOURCES tuned/*.cpp profile/*.cpp)
@@ -128,4 +131,5 @@ taffo_runtime_library(taffo-bare-metal VARIANTS ^thumb FAST_COPIES
 taffo_runtime_library(taffo-offload VARIANTS "^host|linux"
   SOURCES offload/*.cpp ${PROJECT_SOURCE_DIR}/hero-sysroot/HeroAtomics.cpp)
 
+add_subdirectory(autotune)
 add_subdirectory(${PROJECT_SOURCE_DIR}/hero-sysroot ${PROJECT_BINARY_DIR}/hero-sysroot)

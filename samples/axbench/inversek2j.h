@@ -7,8 +7,8 @@
 
 /// Finds where a pair of joint angles puts the hand, then the angles that
 /// reach that point.
-static inline void recoverAngles(const real *angles, real *recovered) {
-  const real upper = R(0.5), lower = R(0.5);
+static inline void recoverAnglesOf(real upper, real lower, const real *angles,
+                                   real *recovered) {
   real x =
       upper * MATH(cos)(angles[0]) + lower * MATH(cos)(angles[0] + angles[1]);
   real y =
@@ -21,6 +21,10 @@ static inline void recoverAngles(const real *angles, real *recovered) {
       (y * (upper + lower * MATH(cos)(elbow)) - x * lower * MATH(sin)(elbow)) /
       reach2);
   recovered[1] = elbow;
+}
+
+static inline void recoverAngles(const real *angles, real *recovered) {
+  recoverAnglesOf(R(0.5), R(0.5), angles, recovered);
 }
 
 #endif // SAMPLES_AXBENCH_INVERSEK2J_H

@@ -5,7 +5,11 @@
 
 #include "../common/picture.h"
 
-enum { Clusters = 6, Rounds = 3 };
+#ifndef CLUSTERS
+#define CLUSTERS 6
+#endif
+
+enum { Clusters = CLUSTERS, Rounds = 3 };
 
 typedef real Colour[3];
 
@@ -19,10 +23,10 @@ static inline void makeProblem(Colour *pixels, int side, Colour *centres) {
   }
 }
 
-static inline int nearestCentre(const Colour pixel, Colour *centres) {
+static inline int nearestAmong(const Colour pixel, Colour *centres, int count) {
   int nearest = 0;
   real least = 2;
-  for (int k = 0; k < Clusters; k++) {
+  for (int k = 0; k < count; k++) {
     real squares = 0;
     for (int c = 0; c < 3; c++)
       squares += (pixel[c] - centres[k][c]) * (pixel[c] - centres[k][c]);
@@ -33,6 +37,10 @@ static inline int nearestCentre(const Colour pixel, Colour *centres) {
     }
   }
   return nearest;
+}
+
+static inline int nearestCentre(const Colour pixel, Colour *centres) {
+  return nearestAmong(pixel, centres, Clusters);
 }
 
 static inline void moveCentres(Colour *pixels, const char *labels, int count,

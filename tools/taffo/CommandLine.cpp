@@ -90,6 +90,15 @@ void applyOwnOption(CommandLine &Command, unsigned ID, const std::string &Value,
   case OPT_profile_use:
     Command.Profiles.push_back(Value);
     break;
+  case OPT_kernel:
+    Command.Kernel = Value;
+    break;
+  case OPT_kernel_class:
+    Command.Classes.push_back(Value);
+    break;
+  case OPT_suggest_inputs:
+    Command.SuggestsInputs = true;
+    break;
   case OPT_device_only:
     Command.DeviceOnly = true;
     break;
@@ -253,6 +262,12 @@ Expected<CommandLine> parseCommandLine(const Words &Typed) {
   if (Command.Instrument && Command.DeviceOnly)
     return createStringError("--profile-generate needs a host to write the "
                              "file; leave out --device-only");
+  if (Command.Kernel.empty() &&
+      (!Command.Classes.empty() || Command.SuggestsInputs))
+    return createStringError("--class and --suggest-inputs need --kernel");
+  if (!Command.Kernel.empty() &&
+      (Command.Instrument || !Command.Profiles.empty() || Command.Lto))
+    return createStringError("--kernel goes with neither a profile nor -flto");
   if (Error Problem = applyAllocatorOptions(Command, Allocator))
     return Problem;
   return Command;

@@ -60,6 +60,10 @@ struct CommandLine {
   bool Instrument = false;
   Words Profiles;
   Words Reports;
+  /// The function for autotuning, and the classes to build versions for.
+  std::string Kernel;
+  Words Classes;
+  bool SuggestsInputs = false;
   bool Lto = false;
   bool WholeProgram = false;
   /// -Wno-taffo and its relatives, which Clang doesn't know.

@@ -1,8 +1,7 @@
 #include "Compiler.h"
 #include "AnnotationSyntax.h"
 #include "Diagnostics.h"
-#include "convert/arithmetic/WideProducts.h"
-#include "loops/Reshape.h"
+#include "Pipeline.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/CodeGen/BackendUtil.h"
@@ -158,9 +157,7 @@ Expected<std::string> runBackEnd(Part &Code, OutputKind Kind) {
   constexpr clang::BackendAction Actions[] = {
       clang::Backend_EmitObj, clang::Backend_EmitAssembly,
       clang::Backend_EmitBC, clang::Backend_EmitLL};
-  (*Clang)->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-      keepWideProductsShort);
-  (*Clang)->getCodeGenOpts().PassBuilderCallbacks.emplace_back(reshapeHotLoops);
+  (*Clang)->getCodeGenOpts().PassBuilderCallbacks.emplace_back(extendOptimizer);
   SmallString<0> Bytes;
   clang::emitBackendOutput(
       **Clang, (*Clang)->getCodeGenOpts(), Code.Code->getDataLayoutStr(),

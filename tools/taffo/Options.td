@@ -21,7 +21,13 @@ defm report : Valued<"report", "FILE",
                      "Write the decisions as .txt, .json or .html", Own>;
 defm profile_use : Valued<"profile-use", "FILE",
                           "Take ranges from the runs in this profile", Own>;
+defm kernel : Valued<"kernel", "FUNCTION",
+                     "With -c, prepare this function for autotuning", Own>;
+defm kernel_class : Valued<"class", "NAME=LOW:HIGH,...",
+                           "Build a version of the kernel for these ranges", Own>;
 let Group = Own in {
+  def suggest_inputs : Flag<["--"], "suggest-inputs">,
+                       HelpText<"Print the inputs that should make its classes">;
   def profile_generate : Flag<["--"], "profile-generate">,
                          HelpText<"Build a program that records its ranges">;
   def no_tune : Flag<["--"], "no-tune">, HelpText<"Build the float baseline">;

@@ -3,6 +3,7 @@
 #include "Device.h"
 #include "Diagnostics.h"
 #include "Pipeline.h"
+#include "Versions.h"
 #include "program/Offload.h"
 #include "report/Write.h"
 
@@ -117,6 +118,20 @@ Expected<Report> runTuner(Session &Run, Unit &Whole, bool IsWhole) {
   if (Error Problem = keepStage(Run, Whole, "linked"))
     return Problem;
   TuneOptions Options;
+  if (!Run.Command.Kernel.empty()) {
+    if (IsWhole)
+      return createStringError("--kernel makes an object of its own; add -c");
+    // Beside its versions, the kernel itself is built as float.
+    Options.Tune = false;
+    Expected<Report> First = addVersions(Run, Whole);
+    if (!First)
+      return First;
+    if (Error Problem =
+            tune({Whole.Main.Code.get(), Main.get()}, {}, Run.Profile, Options)
+                .takeError())
+      return Problem;
+    return First;
+  }
   Options.Tune = Run.Command.Tune;
   Options.Reports =
       !Run.Command.Reports.empty() || !Run.Command.ErrorOutput.empty();

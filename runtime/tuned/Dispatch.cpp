@@ -1,0 +1,222 @@
+// What serving a batch takes on any board: its ranges, a listed class for them,
+// and a way back if the version gives up.
+
+#include <stdlib.h>
+#include <taffo/dispatch.h>
+
+namespace taffo::autotune::detail {
+namespace {
+
+template <class T> struct Extremes {
+  T Least;
+  T Most;
+};
+
+/// Reorders the bits of a real so that integers compare as the reals do, with
+/// NaNs outermost. That is fast without an FPU, and is its own inverse.
+template <class Bits> Bits ordered(Bits X) {
+  constexpr Bits Magnitude = ~(Bits{1} << (8 * sizeof X - 1));
+  return X ^ (X >> (8 * sizeof X - 1) & Magnitude);
+}
+
+template <class T, bool IsReal>
+Extremes<T> scan(const Field &Of, const Argument &In) {
+  size_t Elements = In.Bytes / Of.ElementBytes, Count = Of.Count;
+  if (Count * sizeof(T) == Of.ElementBytes) {
+    Count *= Elements;
+    Elements = 1;
+  }
+  auto Read = [](const char *At) {
+    T X;
+    __builtin_memcpy(&X, At, sizeof X);
+    if constexpr (IsReal)
+      X = ordered(X);
+    return X;
+  };
+  const char *At = static_cast<const char *>(In.Address) + Of.Offset;
+  T Least = Read(At), Most = Least;
+  auto Walk = [&](auto Aligned) {
+    for (size_t Element = 0; Element < Elements; ++Element)
+      for (size_t I = 0; I < Count; ++I) {
+        T X = Read(Aligned(At + Element * Of.ElementBytes + I * sizeof(T)));
+        Least = X < Least ? X : Least;
+        Most = X > Most ? X : Most;
+      }
+  };
+  // Only packed structs need loads byte by byte.
+  if ((reinterpret_cast<uintptr_t>(At) | Of.ElementBytes) % alignof(T) == 0)
+    Walk([](const char *Place) {
+      return static_cast<const char *>(
+          __builtin_assume_aligned(Place, alignof(T)));
+    });
+  else
+    Walk([](const char *Place) { return Place; });
+  return {Least, Most};
+}
+
+template <class Real, class Bits>
+Extremes<double> scanReals(const Field &Of, const Argument &In) {
+  auto [Least, Most] = scan<Bits, true>(Of, In);
+  return {__builtin_bit_cast(Real, ordered(Least)),
+          __builtin_bit_cast(Real, ordered(Most))};
+}
+
+template <class Signed, class Unsigned>
+Extremes<double> scanIntegers(const Field &Of, const Argument &In) {
+  auto Widen = [](auto Found) -> Extremes<double> {
+    return {static_cast<double>(Found.Least), static_cast<double>(Found.Most)};
+  };
+  return Of.Is == Field::Signed ? Widen(scan<Signed, false>(Of, In))
+                                : Widen(scan<Unsigned, false>(Of, In));
+}
+
+Extremes<double> rangeOf(const Field &Of, const Argument &In) {
+  bool IsReal = Of.Is == Field::Real;
+  switch (Of.NumberBytes) {
+  case 1:
+    return scanIntegers<int8_t, uint8_t>(Of, In);
+  case 2:
+    return scanIntegers<int16_t, uint16_t>(Of, In);
+  case 4:
+    return IsReal ? scanReals<float, int32_t>(Of, In)
+                  : scanIntegers<int32_t, uint32_t>(Of, In);
+  default:
+    return IsReal ? scanReals<double, int64_t>(Of, In)
+                  : scanIntegers<int64_t, uint64_t>(Of, In);
+  }
+}
+
+bool isSameName(const char *A, const char *B) {
+  return A == B || __builtin_strcmp(A, B) == 0;
+}
+
+double magnitude(const Range &Of) { return -Of.Lo > Of.Hi ? -Of.Lo : Of.Hi; }
+
+bool fits(const Kernel &Served, const Range &Batch, const Range &Listed,
+          double Slack) {
+  if (!(Batch.Lo >= Listed.Lo && Batch.Hi <= Listed.Hi))
+    return false;
+  // Small numbers would starve in the formats of large ones; integers are
+  // exact.
+  const Variable *Of = findVariable(Served, Listed.Name);
+  return (Of->FieldCount != 0 && Of->Fields->Is != Field::Real) ||
+         magnitude(Batch) * Slack >= magnitude(Listed);
+}
+
+bool holds(const Kernel &Served, const Version &Listed, const Class &Batch,
+           double Slack) {
+  if (Batch.Count > MaxRanges)
+    return false;
+  for (unsigned I = 0; I < Batch.Count; ++I) {
+    const Range &Each = Batch.Ranges[I];
+    if (!findVariable(Served, Each.Name))
+      return false;
+    for (unsigned J = 0; J < Listed.RangeCount; ++J)
+      if (isSameName(Each.Name, Listed.Ranges[J].Name) &&
+          !fits(Served, Each, Listed.Ranges[J], Slack))
+        return false;
+  }
+  return true;
+}
+
+/// Whether the kernel might see, in a second run, what it wrote to \p Written.
+bool isReadBack(const Kernel &Served, const Argument *Arguments,
+                const Argument &Written) {
+  auto Start = reinterpret_cast<uintptr_t>(Written.Address);
+  for (uint32_t Left = Served.Read; Left != 0; Left >>= 1, ++Arguments) {
+    auto Other = reinterpret_cast<uintptr_t>(Arguments->Address);
+    if ((Left & 1) != 0 && Other < Start + Written.Bytes &&
+        Start < Other + Arguments->Bytes)
+      return true;
+  }
+  return false;
+}
+
+} // namespace
+
+const Variable *findVariable(const Kernel &Served, const char *Name) {
+  for (unsigned I = 0; I < Served.VariableCount; ++I)
+    if (isSameName(Served.Variables[I].Name, Name))
+      return &Served.Variables[I];
+  return nullptr;
+}
+
+Class measure(const Kernel &Served, uint64_t Chosen,
+              const Argument *Arguments) {
+  Class Result;
+  for (const Variable *Each = Served.Variables; Chosen; Chosen >>= 1, ++Each) {
+    const Argument &In = Arguments[Each->Parameter];
+    if ((Chosen & 1) == 0 || In.Bytes < Each->Fields->ElementBytes)
+      continue;
+    Extremes<double> All = rangeOf(Each->Fields[0], In);
+    for (unsigned I = 1; I < Each->FieldCount; ++I) {
+      auto [Least, Most] = rangeOf(Each->Fields[I], In);
+      if (Least < All.Least || __builtin_isnan(Least))
+        All.Least = Least;
+      if (Most > All.Most || __builtin_isnan(Most))
+        All.Most = Most;
+    }
+    Result.with(Each->Name, All.Least, All.Most);
+  }
+  return Result;
+}
+
+bool attempt(const Kernel &Served, const Version &Tuned,
+             const Argument *Arguments, void *Result) {
+  uint32_t Saved = 0;
+  size_t Bytes = 0;
+  for (unsigned I = 0; Tuned.MayGiveUp && I < Served.ParameterCount; ++I)
+    if (Arguments[I].IsWritable &&
+        isReadBack(Served, Arguments, Arguments[I])) {
+      Saved |= uint32_t{1} << I;
+      Bytes += Arguments[I].Bytes;
+    }
+  if (Bytes == 0)
+    return Tuned.Run(Arguments, Result);
+
+  // A filter's state takes nothing from the heap.
+  char Small[128];
+  char *Copy =
+      Bytes <= sizeof Small ? Small : static_cast<char *>(malloc(Bytes));
+  if (!Copy)
+    return false;
+  auto Move = [&](bool Back) {
+    char *At = Copy;
+    for (unsigned I = 0; I < Served.ParameterCount; ++I)
+      if (const Argument &Each = Arguments[I]; (Saved >> I & 1) != 0) {
+        __builtin_memcpy(Back ? Each.Address : At, Back ? At : Each.Address,
+                         Each.Bytes);
+        At += Each.Bytes;
+      }
+  };
+  Move(false);
+  bool Finished = Tuned.Run(Arguments, Result);
+  if (!Finished)
+    Move(true);
+  if (Copy != Small)
+    free(Copy);
+  return Finished;
+}
+
+void ListedVersions::serve(const Argument *Arguments, void *Result) {
+  bool IsTuned = false;
+  if (Served.VersionCount != 0) {
+    Class Batch = Own.Function ? Own.Call(Own.Function, Arguments)
+                               : measure(Served, Served.Chosen, Arguments);
+    for (unsigned I = 0; I < Served.VersionCount; ++I)
+      if (holds(Served, Served.Versions[I], Batch, Slack)) {
+        IsTuned = Served.Versions[I].Run &&
+                  attempt(Served, Served.Versions[I], Arguments, Result);
+        break;
+      }
+  }
+#if __GCC_ATOMIC_INT_LOCK_FREE == 2
+  __atomic_fetch_add(&Batches[IsTuned], 1, __ATOMIC_RELAXED);
+#else
+  ++Batches[IsTuned];
+#endif
+  if (!IsTuned)
+    Served.Float(Arguments, Result);
+}
+
+} // namespace taffo::autotune::detail
