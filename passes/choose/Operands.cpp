@@ -17,6 +17,7 @@ namespace {
 
 /// The share of the demand that one approximation may use up.
 constexpr double ToleranceShare = 0.25;
+constexpr double LargestQuotientShare = 0x1p-20;
 
 class OperandChooser {
 public:
@@ -28,6 +29,7 @@ public:
 private:
   Format arrivalOf(NodeId Id, const Input &In) const;
   bool isRounded(NodeId Id) const;
+  double shareFor(NodeId Id) const;
   void snap(NodeId Id, double Size);
   void chooseThreshold(NodeId Id, unsigned Side);
 
@@ -66,6 +68,24 @@ bool OperandChooser::isRounded(NodeId Id) const {
   return !isShort(Flow, Proven, State.Needs[Id], Id) ||
          (Steps[Id].Form.isFixed() &&
           State.Needs[Id].Grain > Steps[Id].Form.Fraction);
+}
+
+/// The relative error that the quotient \p Id may have. None where a program
+/// may count on an exact one.
+double OperandChooser::shareFor(NodeId Id) const {
+  const Demand &Needs = State.Needs[Id];
+  bool IsOfShortNumbers = none_of(Flow[Id].Inputs, [&](const Input &In) {
+    return !isShort(Flow, Proven, State.Needs[In.From], In.From) &&
+           !Proven.at(In).isPoint();
+  });
+  if (Needs.Decides || IsOfShortNumbers || Steps[Id].IsExact ||
+      Steps[Id].Mode != Rounding::Down)
+    return 0;
+  // A budget is held against the largest value, and not a typical one.
+  double Size = State.Profile.MaxError.empty() ? State.Sizes[Id].size()
+                                               : Proven.of(Id).magnitude();
+  double Share = std::min(ToleranceShare * Needs.Noise, Needs.Bias) / Size;
+  return Share > 0 ? std::min(Share, LargestQuotientShare) : 0;
 }
 
 /// Rounds the operands of \p Id to about the precision of a float of \p Size.
@@ -165,6 +185,8 @@ void OperandChooser::choose(NodeId Id) {
     Chosen.Wanted.Absolute = Chosen.IsExact || Chosen.Wanted.Relative
                                  ? 0
                                  : std::min(ToleranceShare * Noise, Needs.Bias);
+  if (Each.Is == Op::Divide)
+    Chosen.Share = shareFor(Id);
   if (!Chosen.IsExact)
     Chosen.Wanted.Absolute = std::max(Chosen.Wanted.Absolute, Needs.Tolerance);
 }

@@ -117,7 +117,12 @@ Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result,
   // The profile's limit on tables may change which rough reciprocal is used.
   if (Share > 0 && !B.Range.isPoint()) {
     Quotient.RelativeError = std::max(Quotient.RelativeError, Share + 0x1p-26);
-    Quotient.AbsoluteError *= recipes::roughProductError(Code);
+    Quotient.AbsoluteError = std::max(
+        Quotient.AbsoluteError,
+        Result.Form.isFixed()
+            ? Result.Form.step() * (recipes::roughProductError(Code) + 0.5) *
+                  SecondOrder
+            : 0);
   }
   return Quotient;
 }

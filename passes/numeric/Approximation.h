@@ -6,6 +6,7 @@
 #include "numeric/MathFunction.h"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -34,14 +35,25 @@ struct Approximation {
   Interval Values = Interval::empty();
   /// Bounds the function's derivative.
   double Slope = 0;
-  /// Bounds the distance from the function: the largest of samples that resolve
-  /// each ripple, plus a margin. Infinite if the function is not finite.
+  /// Bounds the distance from the function. Infinite if a segment comes too
+  /// near a singularity for a proof.
   double Error = 0;
 };
 
+/// Bounds a function's magnitude on a disc of the complex plane, given a real
+/// centre and a radius. Infinite unless the function is analytic there.
+using Envelope = std::function<double(double Centre, double Radius)>;
+
+/// That of a smooth function of one argument.
+Envelope envelopeOf(MathFunction Function);
+/// That of f(x) / x, for an f that is zero at zero.
+Envelope overArgument(Envelope Whole);
+
 /// Interpolates \p Function near the Chebyshev points of each segment.
-std::shared_ptr<const Approximation>
-approximate(RealFunction Function, const Segments &Where, unsigned Degree);
+std::shared_ptr<const Approximation> approximate(RealFunction Function,
+                                                 const Envelope &Growth,
+                                                 const Segments &Where,
+                                                 unsigned Degree);
 
 } // namespace taffo
 

@@ -57,9 +57,15 @@ Real complementaryError(const Real &X, const Goal &Aim) {
   Real Size = saturate(absolute(X), Interval::between(0, LargestErfcArgument));
   Size = Size.Form.isScaled() ? convert(Size, formatFor(Size.Range, 64)) : Size;
   auto Slow = [](double Z) { return std::erfc(Z) * std::exp(Z * Z); };
+  // It is at most one in the right half of the plane.
+  auto Growth = [](double Centre, double Radius) {
+    return Centre >= Radius ? 1
+                            : 1 + 2 * std::exp(std::pow(Radius - Centre, 2));
+  };
   double Least = Slow(Size.Range.hi());
   Real Factor = withRelativeError(
-      follow({"erfc", Slow, 0}, toWord(Size), Aim.Relative * Least / 2), Least);
+      follow({"erfc", Slow, Growth, 0}, toWord(Size), Aim.Relative * Least / 2),
+      Least);
   Real Square = multiply(Size, Size, formatFor(Size.Range.squared(), 64));
   Real Tail = product(naturalPower(Square, -1, Aim), Factor);
   Tail.Error.Absolute += std::erfc(LargestErfcArgument);

@@ -15,6 +15,7 @@ namespace {
 
 constexpr unsigned MaxTableDegree = 6;
 constexpr unsigned MaxPolynomialDegree = 14;
+constexpr int64_t MostRowsWithoutBound = 16;
 /// The fraction bits of the variable in a narrow product.
 constexpr int NarrowBits = 17;
 
@@ -113,7 +114,7 @@ private:
   Scheme schemeFor(const Segments &Where, unsigned Degree) const {
     Scheme Plan;
     Plan.Where = Where;
-    Plan.Fit = approximate(Shape.At, Where, Degree);
+    Plan.Fit = approximate(Shape.At, Shape.Growth, Where, Degree);
     return Plan;
   }
 
@@ -156,11 +157,13 @@ private:
       std::optional<unsigned> Wide = consider(Plan);
       if (Wide == 0U || (!Wide && isAtLimit(*Plan.Fit)))
         return;
-      // Each halving gains Degree + 1 bits at best.
+      // Each halving gains Degree + 1 bits at best, once there is a bound.
       double Halvings = std::log2(Code.maxTableRows() /
                                   static_cast<double>(Where.count() - 1));
-      if (Plan.Fit->Error * std::exp2(-(Halvings + 1) * (Degree + 1)) >
-          std::max(Tolerance, Best.Error))
+      if (std::isinf(Plan.Fit->Error)
+              ? Where.count() > MostRowsWithoutBound
+              : Plan.Fit->Error * std::exp2(-(Halvings + 1) * (Degree + 1)) >
+                    std::max(Tolerance, Best.Error))
         return;
     }
   }

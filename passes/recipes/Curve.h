@@ -14,6 +14,7 @@ struct Curve {
   /// Names its table.
   std::string_view Name;
   RealFunction At;
+  Envelope Growth;
   /// Where the result must be exact: zero or a power of two.
   std::optional<double> Anchor = std::nullopt;
 };

@@ -69,7 +69,7 @@ Real powerOfTwo(const Real &Y, const Goal &Aim, bool Snaps) {
   Real Small = fixed(rescale(Y.Bits, 32 - Fraction, 32), 32,
                      Rest.widenedBy(Cut), {Y.absoluteError() + Cut, 0});
   Allowance Allowed(Aim, std::sqrt(0.5), Power);
-  Curve Shape{"exp2", ::exp2, 0};
+  Curve Shape{"exp2", ::exp2, envelopeOf(MathFunction::Exp2), 0};
   Real Mantissa =
       Snaps ? followSnapped(Shape, Small, Allowed.Error)
             : follow(Shape, Small,
@@ -112,7 +112,7 @@ struct LogParts {
 
 LogParts logOfMantissa(MathFunction Function, const Binade &X, const Goal &Aim,
                        double Tolerance) {
-  Curve Plain{nameOf(Function), unaryOf(Function), 1};
+  Curve Plain{nameOf(Function), unaryOf(Function), envelopeOf(Function), 1};
   const Recipe &Code = X.Bits.recipe();
   if (!Aim.KeepsSmall && Code.maxTableRows() > 16 &&
       Code.core().Cycles.TableLoad == 0)
@@ -128,7 +128,10 @@ LogParts logOfMantissa(MathFunction Function, const Binade &X, const Goal &Aim,
   Curve Ratio{nameOf(Function),
               Function == MathFunction::Log    ? logRatio<MathFunction::Log>
               : Function == MathFunction::Log2 ? logRatio<MathFunction::Log2>
-                                               : logRatio<MathFunction::Log10>};
+                                               : logRatio<MathFunction::Log10>,
+              overArgument([&](double Centre, double Radius) {
+                return Plain.Growth(Centre + 1, Radius);
+              })};
   if (!Aim.KeepsSmall)
     return {
         multiply(Z, follow(Ratio, Z, Tolerance * 1.75), Format::fixed(32, 29)),
@@ -241,9 +244,12 @@ Real squareRoot(const Real &X, const Goal &Aim, bool Inverted) {
   Word Half = ashr(Parts.Power, 1);
   Word Power = Inverted ? ~Half : Half;
   Allowance Allowed(Aim, 1, Power);
-  Curve Root = Inverted
-                   ? Curve{"rsqrt", [](double M) { return 2 / std::sqrt(M); }}
-                   : Curve{"sqrt", ::sqrt};
+  Curve Root =
+      Inverted ? Curve{"rsqrt", [](double M) { return 2 / std::sqrt(M); },
+                       [](double Centre, double Radius) {
+                         return 2 / std::sqrt(std::max(Centre - Radius, 0.0));
+                       }}
+               : Curve{"sqrt", ::sqrt, envelopeOf(MathFunction::Sqrt)};
   // Snapped, the root of a number from 1 to 4 cannot leave 1 to 2.
   Real Result = assume(followSnapped(Root, Mantissa, Allowed.Error),
                        Interval::between(1, 2));

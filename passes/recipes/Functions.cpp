@@ -126,9 +126,9 @@ std::optional<Real> byCurve(const Smooth &Entry, const Real &X,
     Result.Error.Relative += Saturates ? 1.01 * Flat : 0;
   } else {
     double Tolerance = Aim.Absolute - (Saturates ? Flat : 0);
-    Result = (Entry.Snaps ? followSnapped
-                          : follow)({nameOf(Entry.Function), At, Entry.Anchor},
-                                    toWord(Argument), Tolerance);
+    Result = (Entry.Snaps ? followSnapped : follow)(
+        {nameOf(Entry.Function), At, envelopeOf(Entry.Function), Entry.Anchor},
+        toWord(Argument), Tolerance);
     Result.Error.Absolute += Saturates ? Flat : 0;
   }
   if (!Folds || Entry.Mirror == Symmetry::Even)
@@ -272,8 +272,9 @@ Real throughRatio(MathFunction Function, const Real &X, const Goal &Aim) {
   // Each of these ratios is least at an end of its range, or at zero.
   double Least = std::min({Ratio(X.Range.lo()), Ratio(X.Range.hi()),
                            X.Range.contains(0) ? Ratio(0) : Infinity});
-  Real Factor = follow({nameOf(Function), Ratio, 0}, toWord(X),
-                       Aim.Relative * Least * 0.75);
+  Real Factor =
+      follow({nameOf(Function), Ratio, overArgument(envelopeOf(Function)), 0},
+             toWord(X), Aim.Relative * Least * 0.75);
   return multiply(X, withRelativeError(Factor, Least), Aim.To);
 }
 

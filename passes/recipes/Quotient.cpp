@@ -26,7 +26,10 @@ struct Reciprocal {
 constexpr double FinestRoughShare = 0x1p-24;
 
 Curve reciprocalCurve() {
-  return {"reciprocal", [](double X) { return 1 / (1 + X); }};
+  return {"reciprocal", [](double X) { return 1 / (1 + X); },
+          [](double Centre, double Radius) {
+            return 1 / std::max(1 + Centre - Radius, 0.0);
+          }};
 }
 
 /// The argument of that curve for 2^30 / D.
@@ -146,6 +149,46 @@ std::optional<Real> divideByConstant(const Quotient &Q, Format To,
   return Result;
 }
 
+/// A divisor that spans few octaves has a curve of its own, and then neither
+/// operand is shifted by a variable amount.
+std::optional<Real> divideByCurve(const Quotient &Q, Format To, double Share) {
+  constexpr double WidestSpan = 32;
+  Real Size = absolute(Q.B);
+  Size.Error = {};
+  double Least = Size.Range.lo(), Most = Size.Range.hi();
+  if (Share < FinestRoughShare || Q.B.Form.Bits != 32 || !Q.B.Form.isFixed() ||
+      Q.B.Range.isPoint() || !(Least * WidestSpan >= Most) ||
+      Least < 0x1p8 * Size.Form.step() || Q.B.Bits.lo() == INT32_MIN)
+    return std::nullopt;
+  // Divisors of about one range share a table.
+  double Grid = std::ldexp(0x1p-4, std::ilogb(Least));
+  Size.Range = Interval::between(std::floor(Least / Grid) * Grid,
+                                 std::ceil(Most / Grid) * Grid)
+                   .meet(Size.Form.span());
+  Real Inverse = follow({"reciprocal", [](double X) { return 1 / X; },
+                         [](double Centre, double Radius) {
+                           return 1 / std::max(Centre - Radius, 0.0);
+                         }},
+                        Size, std::min(Share, 0x1p-12) / Size.Range.hi());
+  double Error = Inverse.Error.Absolute * Most;
+  if (!(Error <= Share))
+    return std::nullopt;
+  Inverse.Error = {0, Error};
+  Inverse = assume(Inverse,
+                   widened(Interval::point(1) / Interval::between(Least, Most),
+                           Inverse.Error));
+  Q.A.recipe().endStage();
+  Real Plain = Q.A;
+  Plain.Error = {};
+  Real Result =
+      multiply(Plain, Q.B.Range.lo() < 0 ? negate(Inverse) : Inverse, To);
+  if (Result.Error.Absolute >
+      (roughProductError(Q.A.recipe()) + 0.5) * To.step())
+    return std::nullopt;
+  Result.Error = Result.Error + Q.Error;
+  return Result;
+}
+
 /// The dividend moves by an amount that depends on the divisor alone. It ends
 /// at most twice the quotient, so it needs no normalizing.
 Real divideWord(const Quotient &Q, const Reciprocal &Inverse, Format To) {
@@ -201,11 +244,14 @@ Real divide(const Real &A, const Real &B, Format To, double Share) {
   if (B.Range.isPoint())
     if (std::optional<Real> Result = divideByConstant(Q, To, Share))
       return *Result;
-  Reciprocal Inverse = reciprocalOf(B, To, Share);
-  if (To.isFixed() && To.Bits == 32 && A.Form.isFixed() &&
-      A.Bits.signedBits() <= 32 && Q.Range.lo() != To.span().lo())
-    return divideWord(Q, Inverse, To);
-  return divideFloating(Q, Inverse, To);
+  if (!To.isFixed() || To.Bits != 32 || !A.Form.isFixed() ||
+      A.Bits.signedBits() > 32 || Q.Range.lo() == To.span().lo())
+    return divideFloating(Q, reciprocalOf(B, To, Share), To);
+  std::optional<Real> Direct = divideByCurve(Q, To, Share);
+  Real General = divideWord(Q, reciprocalOf(B, To, Share), To);
+  if (!Direct)
+    return General;
+  return Direct->cost() < General.cost() ? *Direct : General;
 }
 
 } // namespace taffo::recipes

@@ -31,9 +31,11 @@ Real sineOfPhase(const Real &X, const Goal &Aim, bool IsCosine) {
   Distance.Error = {2 * Turns.absoluteError() + 0x1p-30, 0};
   // Sine and cosine share a table only if their ranges agree.
   Distance.Range = Interval::between(0, 0.5);
-  Real Size = follow(
-      {"sin", [](double H) { return std::sin(pi * H); }, IsCosine ? 0.5 : 0},
-      Distance, Aim.Absolute * 0.75);
+  Real Size =
+      follow({"sin", [](double H) { return std::sin(pi * H); },
+              [](double, double Radius) { return std::cosh(pi * Radius); },
+              IsCosine ? 0.5 : 0},
+             Distance, Aim.Absolute * 0.75);
   // Near zero the floors may take it below, but never as far as minus one.
   return withSign(clamp(Size, Interval::between(-Infinity, 1)),
                   signOf(IsCosine ? Phase ^ Doubled : Phase));
@@ -137,7 +139,8 @@ Real arcSine(const Real &X, const Goal &Aim, bool IsCosine) {
   Z = assume(Z, Interval::between(0, 0.5 + 0x1p-6));
   Real Angle = Aim.KeepsSmall
                    ? throughRatio(MathFunction::Asin, Z, Aim.scaledPart(0.25))
-                   : follow({"asin", ::asin, 0}, Z, Aim.Absolute / 4);
+                   : follow({"asin", ::asin, envelopeOf(MathFunction::Asin), 0},
+                            Z, Aim.Absolute / 4);
   Real Single = convert(Angle, Format::fixed(32, 30));
   Real Twice = timesPowerOfTwo(Single, 1);
   Word Always = IsUpper.like(1);
@@ -175,7 +178,8 @@ Real arcTangent(const Real &Y, const Real &X, const Goal &Aim) {
   Real Angle =
       Aim.KeepsSmall
           ? throughRatio(MathFunction::Atan, Slope, Aim.scaledPart(0.5))
-          : follow({"atan", ::atan, 0}, Slope, Aim.Absolute * 0.75);
+          : follow({"atan", ::atan, envelopeOf(MathFunction::Atan), 0}, Slope,
+                   Aim.Absolute * 0.75);
   Real Large = reflect(IsBehind, pi, reflect(IsSteep, pi / 2, Angle));
   if (Aim.KeepsSmall)
     Large = smallOrLarge(~(IsSteep | IsBehind), Angle, Large, Aim.To);
