@@ -62,12 +62,14 @@ void simplify(Program &Whole, Seeds &Annotations, Guide &Profiles) {
   Profiles.keepLocations();
   Whole.run(Promote);
   sinkStores(Whole);
+  lowerSearches(Whole);
   unmarkDisjointAccesses(Whole);
 }
 
 void polish(Program &Whole) {
   Whole.run("function(dce),globaldce");
   mergeEqualClones(Whole);
+  reshapeShares(Whole);
   markDisjointAccesses(Whole, PointsTo(Whole, PointsTo::IndirectCalls::Opaque));
   // Long operations are calls for now. Once inlined they could not be hoisted.
   Whole.run("function(early-cse<memssa>,loop-mssa(licm))");

@@ -55,7 +55,7 @@ KnownCall lookUpName(StringRef Name) {
       .Cases({"memset", "__memset_chk"}, {Effect::Fill, 2})
       .StartsWith("hero_memcpy2d_", {Effect::Copy})
       .StartsWith("hero_memcpy_", {Effect::Copy, 2})
-      .Case("__kmpc_fork_call", {Effect::Fork})
+      .Cases({"__kmpc_fork_call", "__kmpc_fork_teams"}, {Effect::Fork})
       .StartsWith("__kmpc_for_static_init_", {Effect::Share})
       .StartsWith("__kmpc_dispatch_next_", {Effect::Share})
       .StartsWith("__tgt_target_", {Effect::Harmless})

@@ -4,11 +4,14 @@
 #define TAFFO_PROGRAM_LOWER_H
 
 namespace llvm {
+class CallBase;
 class Loop;
 class Module;
 } // namespace llvm
 
 namespace taffo {
+
+class Program;
 
 /// Splits fused multiply-adds, small powers, and loads and stores of small
 /// groups of reals. Spells out the copy of a struct that is passed by value.
@@ -17,6 +20,17 @@ void lowerCompoundOperations(llvm::Module &Code);
 /// Shows the bounds of each thread's share of a loop, and makes reductions of
 /// reals plain updates in a critical section. Expects Clang's own code.
 void lowerOpenMP(llvm::Module &Code);
+
+/// Keeps the far number that starts a search out of its loop, where floating
+/// point is slow.
+void lowerSearches(Program &Whole);
+
+/// Makes a thread's share of a loop a plain counted loop, or a nest of them
+/// where `collapse` flattened one.
+void reshapeShares(Program &Whole);
+
+/// Whether \p Fork starts a league that is known to have one team.
+bool startsOneTeam(const llvm::CallBase &Fork);
 
 /// Whether the threads of a team divide the iterations of \p L among them.
 bool isSharedAmongThreads(const llvm::Loop &L);

@@ -13,6 +13,8 @@ using namespace llvm;
 namespace taffo {
 namespace {
 
+constexpr StringLiteral OneTeamAttribute = "taffo-one-team";
+
 StringRef calleeName(const Value &V) {
   const auto *Site = dyn_cast<CallInst>(&V);
   const Function *Callee = Site ? Site->getCalledFunction() : nullptr;
@@ -95,6 +97,63 @@ void reduceUnderLock(CallInst &Reduce, const DominatorTree &Tree) {
   Reduce.eraseFromParent();
 }
 
+/// The accelerator has one team, and the host's stand-in is told to have one.
+void askForOneTeam(CallInst &Fork) {
+  constexpr StringLiteral Push = "__kmpc_push_num_teams";
+  constexpr unsigned Teams = 2;
+  IRBuilder<> Builder(&Fork);
+  Fork.addFnAttr(Attribute::get(Fork.getContext(), OneTeamAttribute));
+  for (Instruction &I : instructions(*Fork.getFunction()))
+    if (calleeName(I) == Push)
+      return I.setOperand(Teams, Builder.getInt32(1));
+  Module &Code = *Fork.getModule();
+  Value *Where = Fork.getArgOperand(0);
+  Type *Int = Builder.getInt32Ty();
+  Value *Thread =
+      Builder.CreateCall(Code.getOrInsertFunction("__kmpc_global_thread_num",
+                                                  Int, Where->getType()),
+                         Where);
+  Builder.CreateCall(Code.getOrInsertFunction(Push, Builder.getVoidTy(),
+                                              Where->getType(), Int, Int, Int),
+                     {Where, Thread, Builder.getInt32(1), Builder.getInt32(0)});
+}
+
+/// One team's share of a `distribute` is all of it, so the bounds stay as they
+/// are, and the loop that steps from share to share runs once.
+void giveAllToOneTeam(CallInst &Site) {
+  constexpr unsigned Schedule = 2, IsLast = 3, Stride = 6, Unchunked = 92;
+  auto *Code = dyn_cast<ConstantInt>(Site.getArgOperand(Schedule));
+  if (!Code || !Code->equalsInt(Unchunked))
+    return;
+  SmallVector<std::pair<BranchInst *, BasicBlock *>, 1> Exits;
+  for (User *U : Site.getArgOperand(Stride)->users())
+    if (auto *Step = dyn_cast<LoadInst>(U)) {
+      BasicBlock *Header = Step->getParent()->getSingleSuccessor();
+      auto *Test =
+          Header ? dyn_cast<BranchInst>(Header->getTerminator()) : nullptr;
+      if (!Test || !Test->isConditional() || isa<PHINode>(Header->front()) ||
+          isa<PHINode>(Test->getSuccessor(1)->front()))
+        return;
+      Exits.emplace_back(cast<BranchInst>(Step->getParent()->getTerminator()),
+                         Test->getSuccessor(1));
+    }
+  for (auto [Again, Exit] : Exits) {
+    Again->setSuccessor(0, Exit);
+    Again->setMetadata(LLVMContext::MD_loop, nullptr);
+  }
+  IRBuilder<> Builder(&Site);
+  Builder.CreateStore(Builder.getInt32(1), Site.getArgOperand(IsLast));
+  Site.eraseFromParent();
+}
+
+void lowerTeams(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (calleeName(I) == "__kmpc_fork_teams")
+      askForOneTeam(cast<CallInst>(I));
+    else if (calleeName(I).starts_with("__kmpc_for_static_init_"))
+      giveAllToOneTeam(cast<CallInst>(I));
+}
+
 void lowerFunction(Function &F) {
   SmallVector<CallInst *> Shares;
   SmallVector<CallInst *> Reductions;
@@ -155,8 +214,18 @@ const CallBase *findShare(const Loop &L) {
 } // namespace
 
 void lowerOpenMP(Module &Code) {
-  for (Function &F : Code)
+  bool Offloads = any_of(Code, [](const Function &F) {
+    return F.hasFnAttribute(KernelAttribute);
+  });
+  for (Function &F : Code) {
+    if (Offloads && F.getName().starts_with(KernelPrefix))
+      lowerTeams(F);
     lowerFunction(F);
+  }
+}
+
+bool startsOneTeam(const CallBase &Fork) {
+  return Fork.hasFnAttr(OneTeamAttribute);
 }
 
 bool isSharedAmongThreads(const Loop &L) { return findShare(L) != nullptr; }

@@ -16,7 +16,6 @@ namespace taffo {
 namespace {
 
 constexpr StringLiteral InfoName = "omp_offload.info";
-constexpr StringLiteral KernelPrefix = "__omp_offloading_";
 
 /// One operand of Clang's InfoName: a target region or a variable.
 class Entry {

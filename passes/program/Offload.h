@@ -23,6 +23,8 @@ class Module;
 
 namespace taffo {
 
+/// Starts Clang's names for a target region and for what is outlined from it.
+inline constexpr llvm::StringLiteral KernelPrefix = "__omp_offloading_";
 inline constexpr llvm::StringLiteral KernelAttribute = "taffo-kernel";
 inline constexpr llvm::StringLiteral SharedAttribute = "taffo-shared";
 /// On a shared variable that code outside the two modules may use.

@@ -325,7 +325,8 @@ Count PassCounter::passesOf(Function &F, bool Divided) {
   }
   for (const Call &Each : From.Whole.callsTo(F)) {
     Count Threads;
-    if (Each.Is == Call::Fork && !Divided && HasSlots)
+    if (Each.Is == Call::Fork && !Divided && HasSlots &&
+        !startsOneTeam(*Each.Site))
       Threads = {F.getParent() == From.Whole.modules().front()
                      ? MostHostThreads
                      : From.Whole.coreOf(F).Count,

@@ -40,8 +40,11 @@ public:
         (Scope == Exports::Visible && !Symbol.hasHiddenVisibility()))
       return true;
     StringRef Name = GlobalValue::dropLLVMManglingEscape(Symbol.getName());
-    // Linker scripts find vector tables and the like by their section.
-    return Names.contains(Name) || Symbol.hasSection() || isLibraryCall(Symbol);
+    // Linker scripts find vector tables and the like by their section. For a
+    // variable of the accelerator's, a section only chooses the memory.
+    return Names.contains(Name) ||
+           (Symbol.hasSection() && !isOffloadSymbol(Symbol)) ||
+           isLibraryCall(Symbol);
   }
 
 private:

@@ -1,0 +1,224 @@
+// A search for a least or greatest number starts from a far one, such as
+// FLT_MAX or INFINITY, which no format holds along with the candidates. Inside
+// the loop, the best so far becomes a flag that says it is still the start, and
+// a number that is only ever a candidate. The result is the same to the bit.
+
+#include "program/Lower.h"
+#include "program/Program.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// A nearer start leaves enough bits for the candidates.
+constexpr double LeastStart = 1e4;
+
+struct Search {
+  PHINode *Best;
+  ConstantFP *Start;
+  /// What may give the start, or compares it, each after its operands.
+  SmallVector<Instruction *> Steps{};
+};
+
+bool isExtreme(const Value *V) {
+  const auto *Site = dyn_cast<IntrinsicInst>(V);
+  return Site && (Site->getIntrinsicID() == Intrinsic::minnum ||
+                  Site->getIntrinsicID() == Intrinsic::maxnum);
+}
+
+std::optional<Search> findSearch(PHINode &Best, Loop &L, LoopInfo &Loops) {
+  auto *Start =
+      dyn_cast<ConstantFP>(Best.getIncomingValueForBlock(L.getLoopPreheader()));
+  if (!Start ||
+      !(std::abs(Start->getValueAPF().convertToDouble()) >= LeastStart))
+    return std::nullopt;
+  SmallSetVector<Value *, 8> Reached;
+  Reached.insert(&Best);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    if (!isa<FCmpInst>(Reached[Next]))
+      for (User *U : Reached[Next]->users())
+        if (L.contains(cast<Instruction>(U)) &&
+            (isa<PHINode, SelectInst, FCmpInst>(U) || isExtreme(U) ||
+             (isa<FPExtInst, FPTruncInst>(U) && isReal(U->getType()) &&
+              Best.getType()->isFloatTy())))
+          Reached.insert(U);
+  if (!Reached.contains(Best.getIncomingValueForBlock(L.getLoopLatch())) ||
+      none_of(Reached,
+              [](Value *V) { return isa<FCmpInst>(V) || isExtreme(V); }))
+    return std::nullopt;
+
+  Search Found{&Best, Start};
+  LoopBlocksRPO Order(&L);
+  Order.perform(&Loops);
+  for (BasicBlock *Block : Order)
+    for (Instruction &I : *Block)
+      if (Reached.contains(&I))
+        Found.Steps.push_back(&I);
+  return Found;
+}
+
+class Rewriter {
+public:
+  explicit Rewriter(const Search &Found)
+      : Found(Found), Builder(Found.Best->getContext()) {}
+  void run();
+
+private:
+  ConstantFP *startAs(Type *Ty) const {
+    return cast<ConstantFP>(
+        ConstantFP::get(Ty, Found.Start->getValueAPF().convertToDouble()));
+  }
+  Value *flagAt(Use &Operand);
+  Value *compareWithStart(Value *Number, CmpInst::Predicate Test);
+  void branchAround(Instruction &Step);
+
+  const Search &Found;
+  IRBuilder<> Builder;
+  /// Whether each number stands for the start.
+  MapVector<Value *, Value *> Flags;
+  /// The uses that go by the flag, and so take the bare number.
+  SmallPtrSet<const Use *, 16> Flagged;
+};
+
+Value *Rewriter::flagAt(Use &Operand) {
+  Flagged.insert(&Operand);
+  Value *Flag = Flags.lookup(Operand);
+  return Flag ? Flag : Builder.getFalse();
+}
+
+/// To be short of an infinity is to be at most the largest number, and that can
+/// be asked in fixed point.
+Value *Rewriter::compareWithStart(Value *Number, CmpInst::Predicate Test) {
+  APFloat Limit = startAs(Number->getType())->getValueAPF();
+  bool Short =
+      Test & (Limit.isNegative() ? CmpInst::FCMP_OGT : CmpInst::FCMP_OLT);
+  bool Beyond =
+      Test & (Limit.isNegative() ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT);
+  bool Equal = Test & CmpInst::FCMP_OEQ;
+  if (Limit.isInfinity() && Short != Equal && Beyond == Equal) {
+    Limit = APFloat::getLargest(Limit.getSemantics(), Limit.isNegative());
+    Test = static_cast<CmpInst::Predicate>(Test ^ CmpInst::FCMP_OEQ);
+  }
+  return Builder.CreateFCmp(Test, Number,
+                            ConstantFP::get(Number->getType(), Limit));
+}
+
+/// A branch, since each way may be a slow comparison.
+void Rewriter::branchAround(Instruction &Step) {
+  unsigned Side = Flags.contains(Step.getOperand(0)) ? 0 : 1;
+  Value *Candidate = Step.getOperand(1 - Side);
+  Instruction *First = nullptr, *Later = nullptr;
+  SplitBlockAndInsertIfThenElse(flagAt(Step.getOperandUse(Side)),
+                                Step.getIterator(), &First, &Later);
+  Builder.SetInsertPoint(&Step);
+  PHINode *Either = Builder.CreatePHI(Step.getType(), 2);
+  PHINode *Flag =
+      isExtreme(&Step) ? Builder.CreatePHI(Builder.getInt1Ty(), 2) : nullptr;
+  Step.replaceAllUsesWith(Either);
+  Step.moveBefore(Later->getIterator());
+  Either->addIncoming(&Step, Later->getParent());
+
+  Builder.SetInsertPoint(First);
+  if (auto *Test = dyn_cast<FCmpInst>(&Step))
+    return Either->addIncoming(
+        compareWithStart(Candidate, Side == 1 ? Test->getPredicate()
+                                              : Test->getSwappedPredicate()),
+        First->getParent());
+  bool IsMinimum =
+      cast<IntrinsicInst>(Step).getIntrinsicID() == Intrinsic::minnum;
+  Either->addIncoming(Candidate, First->getParent());
+  Flag->addIncoming(Builder.getFalse(), Later->getParent());
+  Flag->addIncoming(compareWithStart(Candidate, IsMinimum ? CmpInst::FCMP_UGE
+                                                          : CmpInst::FCMP_ULE),
+                    First->getParent());
+  Flags[Either] = Flag;
+}
+
+void Rewriter::run() {
+  auto Phis = make_filter_range(Found.Steps, IsaPred<PHINode>);
+  for (Instruction *Phi : Phis) {
+    Builder.SetInsertPoint(Phi);
+    Flags[Phi] = Builder.CreatePHI(Builder.getInt1Ty(), 2);
+  }
+  for (Instruction *Step : Found.Steps) {
+    Builder.SetInsertPoint(Step);
+    if (isa<SelectInst>(Step)) {
+      Value *IfTrue = flagAt(Step->getOperandUse(1));
+      Value *IfFalse = flagAt(Step->getOperandUse(2));
+      Flags[Step] = Builder.CreateSelect(Step->getOperand(0), IfTrue, IfFalse);
+    } else if (isa<CastInst>(Step)) {
+      Value *Flag = flagAt(Step->getOperandUse(0));
+      Flags[Step] = Flag;
+    } else if (!isa<PHINode>(Step)) {
+      branchAround(*Step);
+    }
+  }
+  for (Instruction *Phi : Phis)
+    for (Use &In : Phi->operands()) {
+      bool Starts = In == Found.Start;
+      cast<PHINode>(Flags[Phi])
+          ->addIncoming(Starts ? Builder.getTrue() : flagAt(In),
+                        cast<PHINode>(Phi)->getIncomingBlock(In));
+      if (Starts)
+        In = Constant::getNullValue(Phi->getType());
+    }
+
+  for (auto [Number, Flag] : Flags)
+    for (Use *Other : to_vector(make_pointer_range(Number->uses()))) {
+      if (Flagged.contains(Other))
+        continue;
+      auto *At = cast<Instruction>(Other->getUser());
+      auto *Phi = dyn_cast<PHINode>(At);
+      // A phi must get one value from all the edges of one block.
+      if (Phi && *Other != Number)
+        continue;
+      Builder.SetInsertPoint(
+          Phi ? Phi->getIncomingBlock(*Other)->getTerminator() : At);
+      Value *Whole =
+          Builder.CreateSelect(Flag, startAs(Number->getType()), Number);
+      if (Phi)
+        Phi->setIncomingValueForBlock(Builder.GetInsertBlock(), Whole);
+      else
+        *Other = Whole;
+    }
+}
+
+bool isSlowSomewhere(const Program &Whole, Type *Ty) {
+  return isReal(Ty) && any_of(Whole.modules(), [&](const Module *Code) {
+           const Core &Each = Whole.coreOf(*Code);
+           return !(Ty->isFloatTy() ? Each.HasFloatUnit : Each.HasDoubleUnit);
+         });
+}
+
+} // namespace
+
+void lowerSearches(Program &Whole) {
+  std::vector<Search> All;
+  DenseSet<Instruction *> Taken;
+  for (Function *F : Whole.functions())
+    for (Loop *L : Whole.loops(*F).getLoopsInPreorder())
+      for (PHINode &Phi : L->getHeader()->phis())
+        if (L->isLoopSimplifyForm() && isSlowSomewhere(Whole, Phi.getType()))
+          if (std::optional<Search> Found =
+                  findSearch(Phi, *L, Whole.loops(*F));
+              Found && none_of(Found->Steps, [&](Instruction *Step) {
+                return Taken.contains(Step);
+              })) {
+            Taken.insert_range(Found->Steps);
+            All.push_back(*Found);
+          }
+  for (const Search &Each : All)
+    Rewriter(Each).run();
+  if (!All.empty())
+    Whole.run("function(loop-simplify)");
+}
+
+} // namespace taffo
