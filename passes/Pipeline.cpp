@@ -7,6 +7,7 @@
 #include "choose/Budget.h"
 #include "choose/Choose.h"
 #include "choose/FastPaths.h"
+#include "choose/Squares.h"
 #include "convert/Convert.h"
 #include "convert/Narrow.h"
 #include "convert/arithmetic/WideProducts.h"
@@ -60,10 +61,11 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
   if (Copies.removeUseless(Flow, Chosen))
     return convert(Whole, Annotations, Profile, Options, Copies, Profiles,
                    true);
-  if (hoistFactors(Flow, From, Chosen)) {
-    Flow = Profiles.rebuild(From);
-    Chosen = choosePlan(Flow, From, Profile);
-  }
+  for (auto *Rewrite : {compareSquares, hoistFactors})
+    if (Rewrite(Flow, From, Chosen)) {
+      Flow = Profiles.rebuild(From);
+      Chosen = choosePlan(Flow, From, Profile);
+    }
   fitToBudget(Flow, From, Profile, Chosen);
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
@@ -126,9 +128,7 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
       return createStringError("internal error: tuning made invalid code; "
                                "--no-tune builds without it");
   polish(Whole);
-  for (Module *Code : Whole.modules())
-    append_range(Result.Tables,
-                 placeTables(*Code, Profile, Code == Device.Code));
+  Result.Tables = placeTables(*Main.Code, Device.Code, Profile);
   if (Device.Code && Options.Reports)
     Result.L1 = usesOfL1(*Device.Code, Accelerator);
   return Result;

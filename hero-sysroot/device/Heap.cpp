@@ -37,12 +37,8 @@ public:
 
   void *allocate(uint32_t Size, const void *Caller) {
     ScopedLock Scope(Lock);
-    if (!InUse) {
-      Free = reinterpret_cast<Block *>(Begin + 4);
-      uint32_t All = End - Begin;
-      *Free = {All < 16 ? 0 : (All - 4) & ~7U, nullptr};
-    }
-    uint32_t Bytes = Size > INT32_MAX ? UINT32_MAX : (Size + 11) & ~7U;
+    resetIfEmpty();
+    uint32_t Bytes = bytesFor(Size);
     Block **Link = &Free;
     while (*Link && (*Link)->Bytes < Bytes)
       Link = &(*Link)->Next;
@@ -56,9 +52,21 @@ public:
     if (Spare)
       *Found->after() = {Spare, Found->Next};
     *Link = Spare ? Found->after() : Found->Next;
-    Found->Bytes ^= Found->key();
-    setInUse(InUse + Bytes);
-    return Found->begin() + 4;
+    return take(Found);
+  }
+
+  /// From the far end, where it leaves no hole among the other blocks.
+  void *allocateLast(uint32_t Size) {
+    ScopedLock Scope(Lock);
+    resetIfEmpty();
+    Block *Last = Free;
+    while (Last && Last->Next)
+      Last = Last->Next;
+    if (!Last || Last->Bytes <= bytesFor(Size))
+      return nullptr;
+    Last->Bytes -= bytesFor(Size);
+    Last->after()->Bytes = bytesFor(Size);
+    return take(Last->after());
   }
 
   void release(void *Memory, const void *Caller) {
@@ -92,6 +100,24 @@ public:
   }
 
 private:
+  static uint32_t bytesFor(uint32_t Size) {
+    return Size > INT32_MAX ? UINT32_MAX : (Size + 11) & ~7U;
+  }
+
+  void resetIfEmpty() {
+    if (InUse)
+      return;
+    Free = reinterpret_cast<Block *>(Begin + 4);
+    uint32_t All = End - Begin;
+    *Free = {All < 16 ? 0 : (All - 4) & ~7U, nullptr};
+  }
+
+  void *take(Block *Found) {
+    setInUse(InUse + Found->Bytes);
+    Found->Bytes ^= Found->key();
+    return Found->begin() + 4;
+  }
+
   static void mergeWithNext(Block *First) {
     if (First->after() == First->Next)
       *First = {First->Bytes + First->Next->Bytes, First->Next->Next};
@@ -121,6 +147,21 @@ void *hero_l1malloc(int32_t Size) { return L1.allocate(Size, CALLER); }
 void *hero_l2malloc(int32_t Size) { return L2.allocate(Size, CALLER); }
 void hero_l1free(void *Memory) { L1.release(Memory, CALLER); }
 void hero_l2free(void *Memory) { L2.release(Memory, CALLER); }
+
+/// Brings a kernel's math tables from the host's memory into L1. If code that
+/// the compiler didn't see has taken their room, they are used where they are.
+extern "C" void *__hero_load_tables(void *Source, uint32_t Bytes) {
+  void *Copy = L1.allocateLast(Bytes);
+  if (!Copy)
+    return Source;
+  hero_memcpy_host2dev(Copy, Source, Bytes);
+  return Copy;
+}
+
+extern "C" void __hero_free_tables(void *Copy, void *Source) {
+  if (Copy != Source)
+    L1.release(Copy, CALLER);
+}
 
 void *hero_l3malloc(int32_t Size) {
   notify(Notice::L3Unavailable, Size, CALLER);

@@ -5,8 +5,6 @@
 
 #include "tables/L1Budget.h"
 
-#include "tables/TableMark.h"
-
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -31,6 +29,7 @@ constexpr uint64_t BlockOverhead = 32;
 constexpr unsigned MaxCallDepth = 32;
 constexpr unsigned MaxLiveBlocks = 128;
 constexpr unsigned MaxBlocksRun = 200000;
+constexpr uint64_t Boundless = INT32_MAX;
 
 bool calls(const Value *V, StringRef Name) {
   const auto *Call = dyn_cast<CallBase>(V);
@@ -169,10 +168,16 @@ public:
     for (Function *F : Involved)
       if (none_of(F->users(), IsaPred<CallBase>))
         runAlone(*F, 0);
+    // Holes lie where blocks have been.
+    for (uint64_t &Bytes : make_second_range(During))
+      Bytes = std::min(Bytes, Peak);
     // Whatever no kernel reaches calls itself.
     return IsBounded && Visited.size() == Involved.size() ? std::optional(Peak)
                                                           : std::nullopt;
   }
+
+  /// The most that is in use while each of a kernel's own instructions runs.
+  DenseMap<const Instruction *, uint64_t> During;
 
 private:
   using Constants = DenseMap<const Value *, APInt>;
@@ -200,9 +205,14 @@ private:
     while (!Pending.empty() && IsBounded) {
       BasicBlock *Block = Pending.pop_back_val();
       Heap Now = Before[Block];
-      for (Instruction &I : *Block)
+      for (Instruction &I : *Block) {
+        uint64_t Earlier = std::exchange(Peak, 0), Held = Now.extent();
         if (auto *Call = dyn_cast<CallBase>(&I))
           runCall(*Call, Known, Now, Depth);
+        if (Depth == 0)
+          During[&I] = std::max({During[&I], Held, Peak});
+        Peak = std::max(Peak, Earlier);
+      }
       IsBounded &=
           ++BlocksRun < MaxBlocksRun && Now.Blocks.size() <= MaxLiveBlocks;
       Instruction *Last = Block->getTerminator();
@@ -256,7 +266,7 @@ private:
             Passed[&Parameter] = Range.getLower();
       Now = runFunction(*Callee, Passed, Now, Depth + 1);
     }
-    IsBounded &= Peak < INT32_MAX;
+    Peak = std::min(Peak, Boundless);
   }
 
   ConstantRange rangeOf(CallBase &Call, unsigned Argument,
@@ -277,28 +287,37 @@ private:
   bool IsBounded = true;
 };
 
+uint64_t staticBytes(const Module &Device, const Core &Accelerator) {
+  uint64_t Bytes = 0;
+  for (const GlobalVariable &Global : Device.globals())
+    if (Global.getSection().contains("l1") || Global.isThreadLocal())
+      Bytes += (Global.isThreadLocal() ? Accelerator.Count : 1) *
+               (Device.getDataLayout().getTypeAllocSize(Global.getValueType()) +
+                Global.getAlign().valueOrOne().value());
+  return Bytes;
+}
+
 } // namespace
 
 std::optional<uint64_t> boundL1Heap(Module &Device, unsigned Cores) {
-  return Simulation(Device, Cores).run();
+  std::optional<uint64_t> Peak = Simulation(Device, Cores).run();
+  return Peak == Boundless ? std::nullopt : Peak;
 }
 
 std::vector<MemoryUse> usesOfL1(Module &Device, const Core &Accelerator) {
   auto L1 = Accelerator.Memories.find("l1");
   if (L1 == Accelerator.Memories.end())
     return {};
-  uint64_t Data = 0, Tables = 0;
-  for (const GlobalVariable &Global : Device.globals())
-    if (Global.getSection().contains("l1") || Global.isThreadLocal())
-      (markOf(Global) ? Tables : Data) +=
-          (Global.isThreadLocal() ? Accelerator.Count : 1) *
-          (Device.getDataLayout().getTypeAllocSize(Global.getValueType()) +
-           Global.getAlign().valueOrOne().value());
+  uint64_t Tables = 0;
+  if (Function *Load = Device.getFunction(LoadTablesName))
+    for (User *Call : Load->users())
+      Tables = std::max(Tables,
+                        cast<ConstantInt>(Call->getOperand(1))->getZExtValue());
   std::optional<uint64_t> Heap = boundL1Heap(Device, Accelerator.Count);
   std::vector<MemoryUse> Uses{
       {"stacks", Accelerator.Count * Accelerator.StackBytes},
       {"runtime", RuntimeBytes},
-      {"static data", Data},
+      {"static data", staticBytes(Device, Accelerator)},
       {"tables", Tables},
       {Heap ? "heap, at most" : "heap, without a bound",
        Heap.value_or(L1->second.Bytes)},
@@ -311,9 +330,23 @@ std::vector<MemoryUse> usesOfL1(Module &Device, const Core &Accelerator) {
   return Uses;
 }
 
-uint64_t spareL1Bytes(Module &Device, const Core &Accelerator) {
-  std::vector<MemoryUse> Uses = usesOfL1(Device, Accelerator);
-  return Uses.empty() ? 0 : Uses.back().Bytes;
+L1Room::L1Room(Module &Device, const Core &Accelerator) {
+  auto L1 = Accelerator.Memories.find("l1");
+  Simulation Heap(Device, Accelerator.Count);
+  uint64_t Taken = Accelerator.Count * Accelerator.StackBytes + RuntimeBytes +
+                   staticBytes(Device, Accelerator) + BlockOverhead;
+  if (L1 == Accelerator.Memories.end() || L1->second.Bytes < Taken ||
+      !Heap.run())
+    return;
+  Bytes = L1->second.Bytes - Taken;
+  InUse = std::move(Heap.During);
+}
+
+uint64_t L1Room::spareDuring(ArrayRef<Instruction *> Steps) const {
+  uint64_t Most = 0;
+  for (const Instruction *Each : Steps)
+    Most = std::max(Most, InUse.lookup(Each));
+  return Bytes - std::min(Bytes, Most);
 }
 
 } // namespace taffo

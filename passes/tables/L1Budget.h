@@ -6,14 +6,18 @@
 #include "board/Board.h"
 #include "tables/Usage.h"
 
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
+
 namespace llvm {
+class Instruction;
 class Module;
 } // namespace llvm
 
 namespace taffo {
 
-/// Where the linker script puts data that is loaded into L1 with the image.
-inline constexpr const char *L1Section = ".data_l1";
+/// The device runtime's function that copies tables from the host into L1.
+inline constexpr const char *LoadTablesName = "__hero_load_tables";
 
 /// Bounds the bytes that hero_l1malloc needs at any time. None if a size or the
 /// number of blocks has no bound, a block may outlive its kernel, or the
@@ -23,8 +27,18 @@ std::optional<uint64_t> boundL1Heap(llvm::Module &Device, unsigned Cores);
 /// What takes up L1, and last what is left of it.
 std::vector<MemoryUse> usesOfL1(llvm::Module &Device, const Core &Accelerator);
 
-/// L1, less stacks, runtime, static data and that bound.
-uint64_t spareL1Bytes(llvm::Module &Device, const Core &Accelerator);
+/// L1, less stacks, runtime, static data and the heap, at each point of a
+/// kernel.
+class L1Room {
+public:
+  L1Room(llvm::Module &Device, const Core &Accelerator);
+  /// \p Steps are a kernel's own instructions; what they call counts too.
+  uint64_t spareDuring(llvm::ArrayRef<llvm::Instruction *> Steps) const;
+
+private:
+  uint64_t Bytes = 0;
+  llvm::DenseMap<const llvm::Instruction *, uint64_t> InUse;
+};
 
 } // namespace taffo
 

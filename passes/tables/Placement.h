@@ -1,8 +1,9 @@
 // Where the tables of math functions live (LuTHet).
 //
-// On an accelerator a table goes into L1 only if the program provably leaves
-// room for it, so it never makes an allocation fail. It is loaded once, with
-// the image. Any other table stays in L2.
+// An accelerator's tables stay in the host's program, which passes each kernel
+// those that it needs. The kernel copies them into L1 before their first use
+// and frees them after their last. That is done only where the program provably
+// leaves room meanwhile, so no allocation fails. Any other table is in L2.
 
 #ifndef TAFFO_TABLES_PLACEMENT_H
 #define TAFFO_TABLES_PLACEMENT_H
@@ -20,9 +21,10 @@ namespace taffo {
 /// little L1 to spare they shrink, and with none a polynomial mostly wins.
 Core withRoomForTables(llvm::Module &Device, Core Accelerator);
 
-/// After conversion: places the tables of \p Code, and describes them.
-std::vector<TableReport> placeTables(llvm::Module &Code, const Board &Profile,
-                                     bool OnAccelerator);
+/// After conversion: places the tables, and describes them. \p Device may be
+/// null.
+std::vector<TableReport> placeTables(llvm::Module &Main, llvm::Module *Device,
+                                     const Board &Profile);
 
 } // namespace taffo
 

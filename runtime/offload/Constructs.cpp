@@ -154,14 +154,27 @@ DEFINE_DATA_CONSTRUCT(begin, beginData)
 DEFINE_DATA_CONSTRUCT(end, endData)
 DEFINE_DATA_CONSTRUCT(update, updateData)
 
-/// Any result but zero makes the caller run the region on the host.
-int __tgt_target_kernel(Location *, int64_t DeviceNumber, int32_t, int32_t,
-                        const char *Name, KernelArguments *Arguments) {
+/// Any result but zero makes the caller run the region on the host. A kernel
+/// that needs tables for its math functions takes them as a last parameter.
+int __taffo_target_kernel(Location *, int64_t DeviceNumber, int32_t, int32_t,
+                          const char *Name, KernelArguments *Arguments,
+                          char *Tables, uint64_t Bytes) {
   Destination Where = destinationOf(DeviceNumber);
   if (Where == Destination::Host)
     return 1;
-  runKernel(Name, Arguments->Arrays.items(Arguments->Count), Where);
+  std::vector<MapItem> Items = Arguments->Arrays.items(Arguments->Count);
+  if (Tables)
+    Items.push_back(
+        {Tables, Tables, Bytes, map::Private | map::To | map::Parameter});
+  runKernel(Name, Items, Where);
   return 0;
+}
+
+int __tgt_target_kernel(Location *At, int64_t DeviceNumber, int32_t Teams,
+                        int32_t Threads, const char *Name,
+                        KernelArguments *Arguments) {
+  return __taffo_target_kernel(At, DeviceNumber, Teams, Threads, Name,
+                               Arguments, nullptr, 0);
 }
 }
 

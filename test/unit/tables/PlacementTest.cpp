@@ -2,8 +2,13 @@
 #include "board/Profile.h"
 #include "tables/L1Budget.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <gtest/gtest.h>
@@ -14,6 +19,8 @@ namespace taffo {
 namespace {
 
 constexpr unsigned Cores = 8;
+constexpr const char *Math = "call void @math(i32 %n)";
+using Words = std::vector<std::string>;
 
 class Placement : public testing::Test {
 protected:
@@ -24,11 +31,17 @@ protected:
       @small = internal constant [64 x i64] zeroinitializer, !taffo.table !0
       @large = internal constant [256 x i64] zeroinitializer, !taffo.table !0
       @unused = internal constant [8 x i64] zeroinitializer, !taffo.table !0
-      @users = global [2 x ptr] [ptr @small, ptr @large]
       !0 = !{!"sin", double 0.5}
       declare ptr @hero_l1malloc(i32)
       declare void @hero_l1free(ptr)
       declare void @__kmpc_fork_call(ptr, i32, ptr, ...)
+      declare float @sinf(float)
+      define internal void @math(i32 %row) {
+        %a = getelementptr i64, ptr @small, i32 %row
+        %b = getelementptr i64, ptr @large, i32 %row
+        %y = call float @sinf(float 1.0)
+        ret void
+      }
     )" + Functions,
                                Problem, Context);
     if (!Code)
@@ -50,11 +63,38 @@ protected:
     return Bytes ? std::optional(*Bytes / 1000) : std::nullopt;
   }
 
-  std::vector<std::string> placesIn(const std::string &Functions) {
-    std::vector<std::string> Places;
-    for (const TableReport &Table : placeTables(parse(Functions), Hero, true))
+  /// A kernel that holds \p Bytes while it runs \p Body, and then runs \p
+  /// After.
+  static std::string kernel(const std::string &Bytes,
+                            const std::string &Body = Math,
+                            const std::string &After = "") {
+    return "define void @kernel(i32 %n) \"taffo-kernel\"=\"kernel\" {\nentry:\n"
+           "%p = call ptr @hero_l1malloc(i32 " +
+           Bytes + ")\n" + Body + "\ncall void @hero_l1free(ptr %p)\n" + After +
+           "\nret void\n}\n";
+  }
+
+  Words placesIn(const std::string &Functions) {
+    Module Host("host", Context);
+    Words Places;
+    for (const TableReport &Table : placeTables(Host, &parse(Functions), Hero))
       Places.push_back(std::to_string(Table.Bytes) + " " + Table.Place);
+    EXPECT_FALSE(verifyModule(*Code, &errs()));
     return Places;
+  }
+
+  /// The kernel's calls in its blocks, with a ! for those in a loop.
+  Words calls() {
+    Function &Kernel = *Code->getFunction("kernel");
+    DominatorTree Tree(Kernel);
+    LoopInfo Loops(Tree);
+    Words Names;
+    for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&Kernel))
+      for (Instruction &I : *Block)
+        if (auto *Call = dyn_cast<CallBase>(&I))
+          Names.push_back(Call->getCalledFunction()->getName().str() +
+                          (Loops.getLoopFor(Block) ? "!" : ""));
+    return Names;
   }
 
   LLVMContext Context;
@@ -167,26 +207,49 @@ TEST_F(Placement, GivesUpOnUnknownSizesAndCalls) {
 }
 
 TEST_F(Placement, UsesOnlyTheL1ThatIsLeft) {
-  using Places = std::vector<std::string>;
-  uint64_t Spare = spareL1Bytes(parse(""), *Hero.Accelerator);
-  EXPECT_EQ(placesIn(holding("kernel", "50000")),
-            (Places{"512 L1", "2048 L1"}));
-  EXPECT_TRUE(
-      Code->getNamedGlobal("large")->getSection().starts_with(L1Section));
-  EXPECT_EQ(placesIn(holding("kernel", std::to_string(Spare - 1000))),
-            (Places{"512 L1", "2048 L2"}));
-  EXPECT_FALSE(Code->getNamedGlobal("large")->hasSection());
-  EXPECT_EQ(placesIn(holding("kernel", "%n")), (Places{"512 L2", "2048 L2"}));
-  EXPECT_EQ(placesIn("@data = global [" + std::to_string(Spare) +
+  uint64_t Spare = L1Room(parse(""), *Hero.Accelerator).spareDuring({});
+  EXPECT_EQ(placesIn(kernel("50000")), (Words{"512 L1", "2048 L1"}));
+  EXPECT_FALSE(Code->getNamedGlobal("large"));
+  EXPECT_EQ(placesIn(kernel(std::to_string(Spare - 1000))),
+            (Words{"512 L1", "2048 L2"}));
+  EXPECT_TRUE(Code->getNamedGlobal("large"));
+  Words InL2{"512 L2", "2048 L2"};
+  EXPECT_EQ(placesIn(kernel("%n")), InL2);
+  EXPECT_EQ(placesIn(kernel("8") + "@pointer = global ptr @math"), InL2);
+  EXPECT_EQ(placesIn(kernel("8") + "@data = global [" + std::to_string(Spare) +
                      " x i8] zeroinitializer, section \".bss_l1\""),
-            (Places{"512 L2", "2048 L2"}));
+            InL2);
+}
+
+TEST_F(Placement, CountsTheL1InUseAtTheCall) {
+  EXPECT_EQ(placesIn(kernel("%n", "", Math)), (Words{"512 L1", "2048 L1"}));
+  EXPECT_EQ(calls(),
+            (Words{"hero_l1malloc", "hero_l1free", "__hero_load_tables", "math",
+                   "__hero_free_tables"}));
+}
+
+TEST_F(Placement, CopiesOutsideLoops) {
+  placesIn(kernel("8", R"(
+      br label %loop
+    loop:
+      %i = phi i32 [0, %entry], [%next, %latch]
+      %odd = trunc i32 %i to i1
+      br i1 %odd, label %work, label %latch
+    work:
+      call void @math(i32 %i)
+      br label %latch
+    latch:
+      %next = add i32 %i, 1
+      %more = icmp ult i32 %next, %n
+      br i1 %more, label %loop, label %done
+    done:)"));
+  EXPECT_EQ(calls(), (Words{"hero_l1malloc", "__hero_load_tables", "math!",
+                            "__hero_free_tables", "hero_l1free"}));
 }
 
 TEST_F(Placement, MakesTablesDearWhereL1IsFull) {
-  Core Roomy =
-      withRoomForTables(parse(holding("kernel", "50000")), *Hero.Accelerator);
-  Core Full =
-      withRoomForTables(parse(holding("kernel", "%n")), *Hero.Accelerator);
+  Core Roomy = withRoomForTables(parse(kernel("50000")), *Hero.Accelerator);
+  Core Full = withRoomForTables(parse(kernel("%n")), *Hero.Accelerator);
   EXPECT_EQ(Roomy.Cycles.TableLoad, 0);
   EXPECT_GT(Roomy.TableRows, 256U);
   EXPECT_GT(Full.Cycles.TableLoad, 10 * Full.Cycles.Load);
