@@ -23,12 +23,10 @@ BARE_METAL = ["--target=riscv32-unknown-elf", "-march=rv32imac", "-ffreestanding
 BARE_METAL_FOLDERS = ("runtime/bare-metal", "runtime/freestanding", "hero-sysroot")
 
 
-def list_files(*paths: Path) -> list[Path]:
-    """The files that git tracks or would add, relative to the root."""
-    names = subprocess.check_output(
-        ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *paths],
-        text=True)
-    return sorted({Path(name) for name in names.split("\0") if Path(name).is_file()})
+def list_files() -> list[Path]:
+    """Every file, relative to the root, but for build folders and hidden ones."""
+    folders = [entry for entry in Path().iterdir() if not entry.name.startswith((".", "build"))]
+    return sorted(file for folder in folders for file in folder.rglob("*") if file.is_file())
 
 
 def read(file: Path) -> str:
@@ -100,7 +98,8 @@ def passes(command: list[str]) -> bool:
 def main() -> int:
     build, *paths = (Path(word).resolve() for word in sys.argv[1:])
     os.chdir(ROOT)
-    files = list_files(*paths)
+    files = [file for file in list_files()
+             if any(file.resolve().is_relative_to(path) for path in paths or [ROOT])]
     c_family = [file for file in files if file.suffix in (".c", ".cpp", ".h")]
     python = [file for file in files if is_python(file)]
     commands = [*mypy_commands(python, build), *tidy_commands(c_family, build)]
