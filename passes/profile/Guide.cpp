@@ -41,15 +41,16 @@ constexpr double LeastGain = 8;
 /// How many times its typical size a proven range may be: where a check is
 /// cheap because it is made once for many uses, and elsewhere.
 constexpr double WidestAtRest = 0x1p8, WidestInFlight = 0x1p13;
+/// The same for memory that is added to again and again.
+constexpr double WidestInSum = 0x1p11, FewPasses = 4;
 /// The same for a sum or a product that may take two words.
 constexpr double WidestInTwoWords = 0x1p36;
 /// How far below what was seen a logarithm's argument may go.
 constexpr double RoomTowardsPole = 0x1p-12;
 
-/// The values and the slots that have had their turn.
+/// The values that have had their turn.
 struct Tried {
   DenseSet<const Value *> Values, Arguments;
-  DenseSet<SlotId> Slots;
 };
 
 class Round {
@@ -132,11 +133,16 @@ bool Round::isLoose(NodeId Id) const {
   // A bound that follows from annotations alone stands, however wide.
   if (!Proven.of(Id).isFinite() || !IsUnannotated[Id])
     return !Proven.of(Id).isFinite();
+  bool IsSum = Each.Is == Op::Slot && any_of(Each.Inputs, [](const Input &In) {
+                 return In.Passes.Likely > FewPasses;
+               });
   bool IsAtRest = Each.Is == Op::Slot || Each.Is == Op::FromInteger ||
                   Each.Is == Op::Divide || Each.Is == Op::Math;
+  double Widest = IsSum      ? WidestInSum
+                  : IsAtRest ? WidestAtRest
+                             : WidestInFlight;
   return Proven.of(Id).magnitude() >
-         std::max(LeastGain * Range->magnitude(),
-                  (IsAtRest ? WidestAtRest : WidestInFlight) * Each.Seen->Size);
+         std::max(LeastGain * Range->magnitude(), Widest * Each.Seen->Size);
 }
 
 bool Round::waits(NodeId Id) const {
@@ -222,8 +228,7 @@ bool isMarkable(const Value *Real) {
 bool Round::assumeInMemory(NodeId Id, Interval Range) {
   const Node &Each = Flow[Id];
   // What unseen code writes is checked at each load, against that load's range.
-  if (From.Memory.slot(Each.InSlot).HasUnknownWriter ||
-      !Before.Slots.insert(Each.InSlot).second)
+  if (From.Memory.slot(Each.InSlot).HasUnknownWriter)
     return false;
   bool HasMarked = false;
   for (const Input &In : Each.Inputs) {

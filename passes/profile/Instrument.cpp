@@ -47,7 +47,8 @@ Description::Description(const Sites &Known) : Known(Known) {
   for (const SourceFunction &Each : Known.functions())
     Out << "function " << Each.Name << ' '
         << format_hex_no_prefix(Each.SequenceHash, profile::WordDigits) << ' '
-        << format_hex_no_prefix(Each.OutlineHash, profile::WordDigits) << '\n';
+        << format_hex_no_prefix(Each.OutlineHash, profile::WordDigits) << ' '
+        << Each.File << '\n';
 }
 
 unsigned Description::contextOf(unsigned Function, ArrayRef<Frame> Context) {

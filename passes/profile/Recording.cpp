@@ -20,7 +20,7 @@ constexpr size_t MostNamesInWarning = 5;
 /// One block of a file, as it is written.
 struct Run {
   struct Function {
-    std::string Name;
+    std::string Name, File;
     uint64_t SequenceHash = 0, OutlineHash = 0;
   };
   struct Context {
@@ -63,7 +63,10 @@ bool parseLine(StringRef Line, Run &Into) {
   Line.split(Words, ' ');
   if (Words[0] == "function") {
     Run::Function &New = Into.Functions.emplace_back();
-    New.Name = Words.size() < 4 ? "" : Words[1].str();
+    if (Words.size() < 5)
+      return false;
+    New.Name = Words[1];
+    New.File = Words[4];
     return !New.Name.empty() && all_of(New.Name, isPrint) &&
            to_integer(Words[2], New.SequenceHash, 16) &&
            to_integer(Words[3], New.OutlineHash, 16);
@@ -82,12 +85,6 @@ bool parseLine(StringRef Line, Run &Into) {
          to_integer(Words[6], New.At.Repeat, 10);
 }
 
-bool isPossible(const profile::Tally &Of) {
-  return Of.Count == 0 ||
-         (std::isfinite(Of.Lo) && std::isfinite(Of.Hi) && Of.Lo <= Of.Hi &&
-          Of.LeastMagnitude > 0 && Of.SumOfMagnitudes >= Of.LeastMagnitude);
-}
-
 /// The first line that makes no sense, or null.
 const char *parseBlock(const profile::Block &Text, Run &Into) {
   for (StringRef Line :
@@ -99,7 +96,7 @@ const char *parseBlock(const profile::Block &Text, Run &Into) {
     uint64_t Site = 0;
     profile::Tally Values{};
     if (!profile::readTally(Line, Text.EndLine, Site, Values) ||
-        Site >= Into.Sites.size() || !isPossible(Values))
+        Site >= Into.Sites.size() || !Values.isPossible())
       return Line;
     Into.Sites[Site].Values.add(Values);
   }
@@ -120,7 +117,9 @@ Error readFile(const std::string &Path, std::vector<Run> &Runs) {
   auto Buffer = MemoryBuffer::getFile(Path);
   if (!Buffer)
     return Refuse("", Buffer.getError().message());
-  StringRef All = (*Buffer)->getBuffer();
+  std::string Tidied = (*Buffer)->getBuffer().str() + '\n';
+  StringRef All(Tidied.data(),
+                profile::tidy(Tidied.data(), &Tidied.back()) - Tidied.data());
   if (!All.starts_with(profile::Magic))
     return Refuse("", Twine("this is no profile") + Remedy);
 
@@ -213,7 +212,8 @@ RecordingReader::Comparison RecordingReader::compare(const Run &Old) const {
   }
   for (auto [Each, Same] : zip(Old.Functions, Found.Same))
     for (unsigned Number : ByName.lookup(Each.Name))
-      if (Same.empty() && !Matched.contains(Number))
+      if (Same.empty() && !Matched.contains(Number) &&
+          Known[Number].File == Each.File)
         Found.Changed.insert(Number);
   // With a call more or less, nothing tells which is which.
   for (const Run::Context &Call : Old.Contexts)
@@ -227,9 +227,12 @@ RecordingReader::Comparison RecordingReader::compare(const Run &Old) const {
 unsigned RecordingReader::callerOf(const Run &Old, const Comparison &Found,
                                    const Run::Context &Call) const {
   unsigned Caller = Old.Contexts[*Call.Outer].Function;
-  Numbers Ours = Found.Same[Caller].empty()
-                     ? ByName.lookup(Old.Functions[Caller].Name)
-                     : Found.Same[Caller];
+  Numbers Ours = Found.Same[Caller];
+  if (Ours.empty())
+    copy_if(ByName.lookup(Old.Functions[Caller].Name), std::back_inserter(Ours),
+            [&](unsigned Of) {
+              return Known[Of].File == Old.Functions[Caller].File;
+            });
   const auto *Best = find_if(
       Ours, [&](unsigned Number) { return hasSameCalls(Old, Call, Number); });
   return Ours.empty() ? ~0U : Best == Ours.end() ? Ours.front() : *Best;

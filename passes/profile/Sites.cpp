@@ -8,6 +8,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -222,7 +223,9 @@ void SiteFinder::run() {
         Result.Numbers.try_emplace(Sites::keyOf(*Owner), All.size());
     if (IsNew) {
       All.emplace_back();
-      Result.Functions.emplace_back().Name = qualifiedName(*Owner);
+      SourceFunction &New = Result.Functions.emplace_back();
+      New.Name = qualifiedName(*Owner);
+      New.File = wordOf(sys::path::filename(Owner->getFilename()));
     }
     collect(*F, *Owner, All[Entry->second]);
   }

@@ -37,6 +37,8 @@ struct Position {
 /// A function of the source, with its OpenMP regions.
 struct SourceFunction {
   std::string Name;
+  /// Without its folder, which differs from one checkout to the next.
+  std::string File;
   /// In the order of the source.
   std::vector<Position> Sites;
   /// Of all its sites, but not of their positions.

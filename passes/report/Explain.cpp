@@ -110,6 +110,8 @@ Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
     return {"no annotated value flows to it or from it",
             "annotate it with scalar()"};
   case Obstacle::Foreign:
+    if (Flow[Blamed].IsUnreached)
+      return explainUnbounded(Flow, Chosen.Proven, Blamed);
     return {"it comes from " + calleeOf(Flow[Blamed].Origin),
             "annotate it with scalar(range(lo, hi))"};
   case Obstacle::Disabled:

@@ -11,6 +11,8 @@ namespace taffo::profile {
 
 /// Keeps other threads away from a tally. A Cortex-M has one core, where
 /// waiting for the code that an interrupt has stopped would never end.
+/// Elsewhere a handler that has stopped the holder goes ahead after a long
+/// wait.
 class TallyLock {
 public:
   explicit TallyLock([[maybe_unused]] Tally &Of) {
@@ -18,7 +20,10 @@ public:
     __asm__ volatile("mrs %0, primask\n cpsid i" : "=r"(Masked) : : "memory");
 #else
     Word = &Of.Lock;
-    while (__atomic_exchange_n(Word, 1, __ATOMIC_ACQUIRE)) {
+    constexpr uint32_t MostTries = 1 << 20;
+    for (uint32_t Try = 0;
+         __atomic_exchange_n(Word, 1, __ATOMIC_ACQUIRE) && Try < MostTries;
+         ++Try) {
 #if __STDC_HOSTED__
       sched_yield();
 #endif

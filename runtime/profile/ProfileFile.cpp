@@ -125,7 +125,7 @@ private:
     if (!Out)
       return strerror(errno);
     const char *Problem = nullptr;
-    if (!writeAll(Out, Old, Old + OldBytes, New))
+    if (!writeAll(Out, Old, tidy(Old, Old + OldBytes), New))
       Problem = "it is damaged, or no profile; delete it or name another file";
     else if (fflush(Out) != 0 || ferror(Out))
       Problem = strerror(errno);

@@ -89,7 +89,8 @@ Tally take(Tally &Site) {
   Site.Count = Site.Flags = 0;
   Site.SumOfMagnitudes = 0;
   Site.SumOfExponents = 0;
-  return Taken;
+  // A signal's handler may find the first value half recorded.
+  return Taken.isPossible() ? Taken : Tally{};
 }
 
 void writeBlock(const Table &Of) {

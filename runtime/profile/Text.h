@@ -36,6 +36,12 @@ struct Tally {
 
   bool isEmpty() const { return Count == 0 && Flags == 0; }
 
+  bool isPossible() const {
+    return Count == 0 ||
+           (__builtin_isfinite(Lo) && __builtin_isfinite(Hi) && Lo <= Hi &&
+            LeastMagnitude > 0 && SumOfMagnitudes >= LeastMagnitude);
+  }
+
   void add(const Tally &Other) {
     Flags |= Other.Flags;
     if (Other.Count == 0)
@@ -142,6 +148,29 @@ public:
 private:
   uint64_t State = 0xcbf29ce484222325;
 };
+
+/// Undoes what editors and version control do to text: byte-order marks, blank
+/// lines and other line ends. \p Text has room for one more byte. Returns the
+/// new end.
+inline char *tidy(char *Text, const char *End) {
+  char *To = Text;
+  auto EndLine = [&] {
+    while (To != Text && (To[-1] == ' ' || To[-1] == '\t'))
+      --To;
+    if (To != Text && To[-1] != '\n')
+      *To++ = '\n';
+  };
+  for (const char *From = Text; From != End; ++From)
+    if (End - From >= 3 && From[0] == '\xef' && From[1] == '\xbb' &&
+        From[2] == '\xbf')
+      From += 2;
+    else if (*From == '\n' || *From == '\r')
+      EndLine();
+    else
+      *To++ = *From;
+  EndLine();
+  return To;
+}
 
 /// What one build of a program has recorded, as four places in its text.
 struct Block {
