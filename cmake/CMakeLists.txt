@@ -6,7 +6,7 @@ set(Version ${PROJECT_BINARY_DIR}/${Folder}/TaffoConfigVersion.cmake)
 write_basic_package_version_file(${Version} COMPATIBILITY SameMinorVersion
                                  ARCH_INDEPENDENT)
 set(Modules TaffoConfig.cmake TaffoBoards.cmake TaffoTargets.cmake
-    TaffoProfiles.cmake)
+    TaffoProfiles.cmake TaffoTwins.cmake)
 foreach(Module IN LISTS Modules)
   configure_file(${Module} ${PROJECT_BINARY_DIR}/${Folder}/${Module} COPYONLY)
 endforeach()

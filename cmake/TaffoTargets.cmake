@@ -178,67 +178,40 @@ function(_taffo_register Target Board Mode Late Runner)
   set_property(GLOBAL APPEND PROPERTY TAFFO_TARGETS ${Target})
 endfunction()
 
-macro(_taffo_list_twin_properties)
-  set(Lists SOURCES INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS
-      COMPILE_FEATURES PRECOMPILE_HEADERS LINK_LIBRARIES LINK_OPTIONS
-      LINK_DIRECTORIES LINK_DEPENDS)
-  set(Values COMPILE_FLAGS LINK_FLAGS LINKER_LANGUAGE POSITION_INDEPENDENT_CODE
-      C_STANDARD C_EXTENSIONS CXX_STANDARD CXX_EXTENSIONS ENABLE_EXPORTS
-      EXCLUDE_FROM_ALL SUFFIX UNITY_BUILD)
-endmacro()
-
-# Declares Twin as Target is declared, but linked with Option.
-function(_taffo_add_variant Target Twin Option)
-  add_executable(${Twin})
-  # What the directory gives both would otherwise arrive twice.
-  _taffo_list_twin_properties()
-  foreach(Property IN LISTS Lists)
-    set_property(TARGET ${Twin} PROPERTY ${Property})
+# Sets Output to the target's sources, with paths that hold in any directory.
+function(_taffo_list_sources Output Target)
+  foreach(Property SOURCES SOURCE_DIR BINARY_DIR)
+    get_property(${Property} TARGET ${Target} PROPERTY ${Property})
   endforeach()
-  set_property(TARGET ${Target} APPEND PROPERTY TAFFO_VARIANTS ${Twin})
-  foreach(Property BOARD_OPTIONS MODE LINK_OPTIONS RUNNER)
-    get_property(${Property} TARGET ${Target} PROPERTY TAFFO_${Property})
-  endforeach()
-  list(FILTER LINK_OPTIONS EXCLUDE REGEX "^--(report|profile-use)=")
-  list(APPEND LINK_OPTIONS ${Option})
-  _taffo_register(${Twin} "${BOARD_OPTIONS}" ${MODE} "${LINK_OPTIONS}" "${RUNNER}")
-endfunction()
-
-function(_taffo_add_twin Target Twin)
-  _taffo_add_variant(${Target} ${Twin} --no-tune)
-  # Two Makefiles must not generate one source at the same time.
-  add_dependencies(${Twin} ${Target})
-  set_property(TARGET ${Target} PROPERTY TAFFO_TWIN ${Twin})
-endfunction()
-
-function(_taffo_copy_to_twin Target Twin)
-  _taffo_list_twin_properties()
-  foreach(Property IN LISTS Lists)
-    get_property(Items TARGET ${Target} PROPERTY ${Property})
-    if(Property STREQUAL "SOURCES")
-      # The twin may have been declared in another directory.
-      get_target_property(Folder ${Target} SOURCE_DIR)
-      _taffo_make_absolute(Items "${Folder}")
-    endif()
-    set_property(TARGET ${Twin} APPEND PROPERTY ${Property} ${Items})
-  endforeach()
-  foreach(Property IN LISTS Values)
-    get_property(Value TARGET ${Target} PROPERTY ${Property})
-    if(NOT "${Value}" STREQUAL "")
-      set_property(TARGET ${Twin} PROPERTY ${Property} "${Value}")
-    endif()
-  endforeach()
-endfunction()
-
-function(_taffo_make_absolute Variable Folder)
   set(Paths)
-  foreach(Path IN LISTS ${Variable})
-    if(NOT IS_ABSOLUTE "${Path}" AND EXISTS "${Folder}/${Path}")
-      set(Path "${Folder}/${Path}")
+  foreach(Path IN LISTS SOURCES)
+    if(NOT IS_ABSOLUTE "${Path}" AND EXISTS "${SOURCE_DIR}/${Path}")
+      set(Path "${SOURCE_DIR}/${Path}")
+    elseif(NOT IS_ABSOLUTE "${Path}" AND NOT SOURCES MATCHES "[$]<[^>]*;"
+           AND NOT Path MATCHES "[$]<")
+      set(Path "${BINARY_DIR}/${Path}")
     endif()
     list(APPEND Paths "${Path}")
   endforeach()
-  set(${Variable} "${Paths}" PARENT_SCOPE)
+  set(${Output} "${Paths}" PARENT_SCOPE)
+endfunction()
+
+# The project's assembler is for this machine, and CMake has no launcher for it.
+# So a simulated board's assembly takes the way of its C.
+function(_taffo_take_assembly Target)
+  get_property(Mode TARGET ${Target} PROPERTY TAFFO_MODE)
+  get_property(Languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  list(FILTER Languages INCLUDE REGEX "^C(XX)?$")
+  list(GET Languages 0 Language)
+  _taffo_list_sources(Sources ${Target})
+  list(FILTER Sources INCLUDE REGEX "[.][sS]$")
+  if(Mode STREQUAL "--replace" AND Sources)
+    set_property(SOURCE ${Sources} TARGET_DIRECTORY ${Target} PROPERTY LANGUAGE ${Language})
+    set_property(SOURCE ${Sources} TARGET_DIRECTORY ${Target} APPEND
+                 PROPERTY COMPILE_OPTIONS -xassembler-with-cpp)
+    set_source_files_properties(${Sources} TARGET_DIRECTORY ${Target} PROPERTIES
+                                SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
 endfunction()
 
 function(_taffo_set_launchers Target)
@@ -287,6 +260,7 @@ function(_taffo_finish)
     endforeach()
     get_property(Profiles TARGET ${Target} PROPERTY TAFFO_PROFILES)
     set_property(TARGET ${Target} APPEND PROPERTY LINK_DEPENDS ${Profiles})
+    _taffo_take_assembly(${Target})
     _taffo_set_launchers(${Target})
     _taffo_pass_on_openmp(${Target})
   endforeach()
