@@ -71,7 +71,8 @@ private:
   bool accept(StringRef Sign);
   void expect(StringRef Sign);
 
-  double parseReal();
+  double parseFactor(unsigned Depth);
+  double parseReal(unsigned Depth = 0);
   long long parseInteger();
   std::string parseName();
   void parseBacktracking();
@@ -123,17 +124,17 @@ void Parser::expect(StringRef Sign) {
     failExpecting("'" + Sign + "'");
 }
 
-/// Macros that are pasted in often leave brackets and suffixes around a number.
-double Parser::parseReal() {
-  unsigned Brackets = 0;
+/// Macros that are pasted in leave brackets, suffixes and arithmetic.
+double Parser::parseFactor(unsigned Depth) {
   double Sign = 1;
-  for (;;) {
-    if (accept("("))
-      ++Brackets;
-    else if (accept("-"))
-      Sign = -Sign;
-    else
-      break;
+  while (accept("-"))
+    Sign = -Sign;
+  if (Depth > MaxPatternDepth)
+    fail("brackets nest more than " + Twine(MaxPatternDepth) + " deep");
+  if (accept("(")) {
+    double Inner = parseReal(Depth + 1);
+    expect(")");
+    return Sign * Inner;
   }
   std::string Digits = Rest.take_front(128).str();
   char *End = nullptr;
@@ -143,9 +144,25 @@ double Parser::parseReal() {
     return 0;
   }
   Rest = Rest.drop_front(End - Digits.c_str()).ltrim("fFlLuU");
-  for (; Brackets > 0; --Brackets)
-    expect(")");
   return Sign * Number;
+}
+
+double Parser::parseReal(unsigned Depth) {
+  double Sum = 0, Term = parseFactor(Depth);
+  for (;;) {
+    if (accept("*"))
+      Term *= parseFactor(Depth);
+    else if (accept("/"))
+      Term /= parseFactor(Depth);
+    else if (accept("+") || Rest.starts_with("-"))
+      Sum += std::exchange(Term, parseFactor(Depth));
+    else
+      break;
+  }
+  if (std::isfinite(Sum + Term))
+    return Sum + Term;
+  fail("expected a finite number, found arithmetic that gives none");
+  return 0;
 }
 
 long long Parser::parseInteger() {

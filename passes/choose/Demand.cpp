@@ -151,9 +151,11 @@ void DemandFinder::findGrains() {
 }
 
 void DemandFinder::demand(NodeId Id, double Noise, double Bias) {
+  // The source's own rounding need not be beaten.
+  double Least = Flow[Id].Ty->isFloatTy() ? size(Id) * 0x1p-25 : 0;
   // Zero and NaN come from values that are always zero, and need nothing.
   if (Noise > 0)
-    Needs[Id].Noise = std::min(Needs[Id].Noise, Noise);
+    Needs[Id].Noise = std::min(Needs[Id].Noise, std::max(Noise, Least));
   if (Bias > 0)
     Needs[Id].Bias = std::min(Needs[Id].Bias, Bias);
 }
@@ -191,6 +193,11 @@ void DemandFinder::demandOwn(NodeId Id) {
         isKeptFromZero(In))
       demand(In.From, 8 * Share * Proven.gapAt(In),
              8 * Share * Proven.gapAt(In));
+  bool IsTarget =
+      any_of(Each.Parts, [](const Part *Of) { return Of->Origin->Target; });
+  // Its views speak for it.
+  if (Each.Is == Op::Slot && Flow.Users[Id].empty() && !IsTarget)
+    return;
   // Slopes and neighbours are only estimates, so nothing may be swamped whole.
   demand(Id, MostNeglect * Share * size(Id), Infinity);
   if (Each.Is == Op::Compare)
@@ -204,8 +211,7 @@ void DemandFinder::demandOwn(NodeId Id) {
         Noise = std::min(Noise / 4, std::max(0x1p-12, Noise / 32));
       demand(In.From, Noise, Noise);
     }
-  if (Each.Is == Op::Slot || Each.IsHead ||
-      any_of(Each.Parts, [](const Part *Of) { return Of->Origin->Target; }))
+  if (Each.Is == Op::Slot || Each.IsHead || IsTarget)
     demand(Id, Share * size(Id), Share * size(Id));
   // Rounding must not take a value across the slack of its check.
   if (double Least = Each.Assumed ? Each.Assumed->Declared.leastMagnitude() : 0)
@@ -268,6 +274,10 @@ void DemandFinder::findAbsolute() {
       // compound.
       double Drift = Repeats.Bound >= 0x1p30 ? std::max(Repeats.Likely, 0x1p16)
                                              : Repeats.Likely;
+      // A filter's state may be far smaller than its range suggests, and
+      // rounding it costs little.
+      if (Proven.gainOf(Id) < 1 && Repeats.Likely >= 8)
+        Drift *= 256;
       Head.Bias = std::min(Head.Bias,
                            std::max(Head.Bias, Share * size(Id) / 4) / Drift);
       passBack(Id);
@@ -283,15 +293,29 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
   const Node &Each = Flow[Id];
   Relative Own = Needs[Id].Leading;
   Relative Weak = std::min(Own, Relative::InRegisters);
+  Relative AsTerm = std::min(Own, Relative::InTerm);
   auto Range = [&](unsigned Side) { return Proven.at(Each.Inputs[Side]); };
   // The terms of a difference decide its leading bits, however large they are.
   bool IsLinear =
       isSum(Each.Is) || (isMove(Each.Is) && Each.Is != Op::Slot) ||
       ((Each.Is == Op::Multiply || Each.Is == Op::Divide) &&
        Range(1 - Index).isPoint() && (Each.Is == Op::Multiply || Index == 0));
+  if (Own == AsTerm) {
+    const Node &Source = Flow[Each.Inputs[Index].From];
+    bool IsLimited = Each.Is == Op::Minimum || Each.Is == Op::Maximum ||
+                     (isMove(Each.Is) && !Each.Inputs[Index].Guards.empty());
+    if (IsLimited || Source.Assumed ||
+        (Source.Is == Op::Math && !vanishesAtZero(Source)))
+      Own = Relative::No;
+    else if (!IsLinear && Each.Is != Op::Negate && Each.Is != Op::Absolute)
+      Own = Own == Relative::InTerm ? Relative::InLastTerm : Relative::No;
+    Weak = AsTerm = Own;
+  }
   if (!nearsZero(Range(Index)) ||
       keptClearOfZero(Flow[Each.Inputs[Index].From]))
-    return IsLinear && !Range(Index).isPoint() ? Weak : Relative::No;
+    return !IsLinear || Range(Index).isPoint() ? Relative::No
+           : isSum(Each.Is)                    ? AsTerm
+                                               : Weak;
   if ((Each.Is == Op::Math ? Index == 0
                            : Each.Is == Op::Divide && Index == 1) &&
       isKeptFromZero(Each.Inputs[Index]))
@@ -304,7 +328,7 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
     return std::max(Own,
                     Index == 1 ? Relative::ForQuotient : Relative::InRegisters);
   case Op::Multiply:
-    return Own == Relative::ForRoot &&
+    return (Own == Relative::ForRoot || Own == Relative::ForLogarithm) &&
                    Each.Inputs[0].From == Each.Inputs[1].From
                ? Weak
                : Own;
@@ -312,7 +336,7 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
   case Op::Subtract:
     return Range(0).lo() >= 0 && Range(1).lo() >= 0 && Each.Is == Op::Add
                ? Own
-               : Weak;
+               : AsTerm;
   case Op::Slot:
     return Own > Relative::InRegisters &&
                    none_of(Each.Parts,
@@ -347,24 +371,28 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
 /// Of data that we can't see made, only the annotated range is known, and
 /// people annotate generously: 0.1 * 7 may be a product of two ranges of 3000.
 /// Where such a product goes straight back to float, keeping its bits costs
-/// little.
+/// little. With three such factors, no estimate of its size can be trusted.
 void DemandFinder::findLoose() {
-  enum Looseness : uint8_t { Tight, Loose, Squared };
-  std::vector<Looseness> Is(Flow.size(), Tight);
+  // The fewest such factors in any of a node's terms.
+  std::vector<unsigned> Factors(Flow.size());
   for (const Component &Each : Flow.Components)
     for (NodeId Id : Each.Members) {
       const Node &Own = Flow[Id];
-      unsigned Factors = 0;
-      for (const Input &In : Own.Inputs) {
-        Is[Id] = std::max(Is[Id], Is[In.From]);
-        Factors += Is[In.From] != Tight;
+      std::optional<unsigned> Count;
+      for (const Input &In : drop_end(Own.Inputs, Own.Is == Op::Divide)) {
+        bool IsRunningSum =
+            Flow[In.From].InComponent == Own.InComponent &&
+            (Own.IsHead || (isSum(Own.Is) && Flow[In.From].IsHead));
+        if (Own.Is == Op::Multiply)
+          Count = std::min(Count.value_or(0) + Factors[In.From], 8U);
+        else if (Proven.of(In.From).magnitude() != 0 && !IsRunningSum)
+          Count = std::min(Count.value_or(8), Factors[In.From]);
       }
-      if (Own.Is == Op::Multiply && Factors == 2)
-        Is[Id] = Squared;
-      if (Own.IsHead || Own.Is == Op::Slot || Own.Is == Op::Math)
-        Is[Id] = std::min(Is[Id], Own.Is == Op::Math ? Tight : Loose);
+      Factors[Id] = Own.Is == Op::Math ? 0 : Count.value_or(0);
+      if (Own.IsHead || Own.Is == Op::Slot)
+        Factors[Id] = std::min(Factors[Id], 1U);
       if (Own.Assumed && !Proven.arriving(Id).isFinite())
-        Is[Id] = Loose;
+        Factors[Id] = !Own.Seen && nearsZero(Own.Assumed->Declared);
     }
   auto StaysFloat = [&](Graph::User Use) {
     const Node &User = Flow[Use.Of];
@@ -375,8 +403,11 @@ void DemandFinder::findLoose() {
             }));
   };
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
-    if (Is[Id] == Squared && any_of(Flow.Users[Id], StaysFloat))
-      Needs[Id].Leading = std::max(Needs[Id].Leading, Relative::InRegisters);
+    if (Factors[Id] >= 3 ||
+        (Factors[Id] == 2 && any_of(Flow.Users[Id], StaysFloat)))
+      Needs[Id].Leading =
+          std::max(Needs[Id].Leading, Factors[Id] == 2 ? Relative::InLastTerm
+                                                       : Relative::InRegisters);
 }
 
 void DemandFinder::findRelative() {

@@ -12,6 +12,10 @@ namespace taffo {
 /// Whether a value has to keep its leading bits however small it gets.
 enum class Relative : uint8_t {
   No,
+  /// Terms of a sum that may cancel: the last level of products that keeps its
+  /// bits, and the level after it. Further back, float has lost them too.
+  InLastTerm,
+  InTerm,
   /// Only until it is stored. Beyond a cancellation, or the square under a
   /// root, what memory holds is good enough.
   InRegisters,

@@ -33,13 +33,25 @@ SmallSetVector<NodeId, 8> originalsOf(const Search &State, NodeId Id) {
   return Found;
 }
 
+/// Whether \p Comparison only chooses between its operands, as a minimum does.
+/// It then can't matter which of two copies it takes.
+bool onlyPicks(const Node &Comparison) {
+  auto *Test = cast<Instruction>(Comparison.Origin);
+  return all_of(Test->users(), [&](const User *U) {
+    return isa<SelectInst>(U) &&
+           all_of(drop_begin(U->operands()), [&](const Value *V) {
+             return is_contained(Test->operands(), V);
+           });
+  });
+}
+
 /// Two copies of one number compare as equal only if they are rounded alike, as
 /// when a sample is compared with the one before it.
 void tieCopies(const Search &State, const Node &Comparison,
                IntEqClasses &Ties) {
   const Graph &Flow = State.Flow;
   NodeId Left = Comparison.Inputs[0].From, Right = Comparison.Inputs[1].From;
-  if (Flow.constantOf(Left) || Flow.constantOf(Right))
+  if (Flow.constantOf(Left) || Flow.constantOf(Right) || onlyPicks(Comparison))
     return;
   SmallSetVector<NodeId, 8> A = originalsOf(State, Left),
                             B = originalsOf(State, Right);
@@ -218,6 +230,18 @@ Width KindChooser::kindOf(const Class &Each) const {
                                                   : kindForLeadingBits(Each);
   if (Kind == Width::Narrow && !holds(Each, Width::Narrow))
     Kind = Width::Wide;
+  // A running sum is not rounded on its way round.
+  if (Kind == Width::Narrow && any_of(Each.Members, [&](NodeId Id) {
+        return Flow[Id].Is == Op::Phi && Flow[Id].IsHead &&
+               any_of(Flow[Id].Inputs, [&](const Input &In) {
+                 return Flow.closesCycle(Id, In) && isSum(Flow[In.From].Is) &&
+                        kindAt(In) == Width::Wide &&
+                        any_of(Flow[In.From].Inputs, [&](const Input &Term) {
+                          return Term.From == Id;
+                        });
+               });
+      }))
+    Kind = Width::Wide;
   // Only sums, moves and the products of short operands have a 64-bit form.
   bool HasWideForm = all_of(Each.Members, [&](NodeId Id) {
     const Node &Own = Flow[Id];
@@ -230,7 +254,8 @@ Width KindChooser::kindOf(const Class &Each) const {
   if (Kind == Width::Wide && !(HasWideForm && holds(Each, Width::Wide)))
     Kind = Width::Scaled;
   if (Kind == Width::Scaled && any_of(Each.Members, [&](NodeId Id) {
-        return State.Needs[Id].Noise < State.Sizes[Id].size() * 0x1p-30;
+        return Flow[Id].Ty->isDoubleTy() &&
+               State.Needs[Id].Noise < State.Sizes[Id].size() * 0x1p-30;
       }))
     return Width::Ieee;
   return Kind;

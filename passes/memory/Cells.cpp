@@ -150,8 +150,17 @@ void CellBuilder::mirror(size_t Index, bool Backward, bool Coarsely) {
       continue;
     }
     for (Offsets At : *Images) {
-      if (From.Target == To.Target && !Move.Bytes)
-        At = Destination.step(At, To.At.First - From.At.First, false);
+      // A delay line moves each element through all its places.
+      int64_t Shift =
+          From.Target == To.Target ? To.At.First - From.At.First : 0;
+      if (Shift != 0 && !Move.Bytes)
+        At = Destination.step(At, Shift, false);
+      else if (Shift != 0 && std::abs(Shift) < *Move.Bytes &&
+               !To.At.hasWindow() && To.At.Period == 0 && At.Period == 0)
+        At =
+            At.steppedWithin(std::min(To.At.First, From.At.First),
+                             std::max(To.At.First, From.At.First) + *Move.Bytes,
+                             std::abs(Shift));
       if (Coarsely && !KnownShapes.contains({To.Target, At, Source.Ty}))
         At = Offsets::at(At.First).repeatedEvery(Source.Where.Bytes);
       unsigned Image = shapeFor(To.Target, {At, Source.Where.Bytes}, Source.Ty);

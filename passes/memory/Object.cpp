@@ -111,6 +111,21 @@ Offsets Object::step(const Offsets &From, int64_t Step,
   return From.repeatedEvery(Step);
 }
 
+bool Object::declares(const Offsets &At, Type *Ty) const {
+  auto Size = static_cast<int64_t>(
+      Element ? Layout->getTypeAllocSize(Element).getFixedValue() : 0);
+  if (Size == 0 || At.Period % Size != 0)
+    return false;
+  Type *Found = Element;
+  APInt Offset(64, wrap(At.First, Size));
+  while (Found->isAggregateType())
+    if ((Found->isStructTy() && !cast<StructType>(Found)->isLiteral() &&
+         Found->getStructName().starts_with("union.")) ||
+        !Layout->getGEPIndexForOffset(Found, Offset))
+      return false;
+  return Found == Ty && Offset.isZero();
+}
+
 bool Copy::reads(const Region &Source) const {
   return Source.mayOverlap({From, Bytes.value_or(Endless)});
 }

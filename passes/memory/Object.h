@@ -55,6 +55,8 @@ struct Object {
   /// It stays in the array member that it starts in, if it does.
   /// \p InDeclaredArray says that the step indexes an array type.
   Offsets step(const Offsets &From, int64_t Step, bool InDeclaredArray) const;
+  /// Whether its struct has a member of type \p Ty at each of \p At.
+  bool declares(const Offsets &At, llvm::Type *Ty) const;
 };
 
 /// A copy of bytes from one place to another.

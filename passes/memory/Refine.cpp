@@ -46,7 +46,9 @@ SmallVector<Type *, 4> piecesOf(Instruction &I, const Cells &Memory) {
   auto Holds = [&](Type *Real, int64_t Offset) {
     auto Bytes = static_cast<int64_t>(Real->getPrimitiveSizeInBits() / 8);
     return !Places.empty() && all_of(Places, [&](const Pointer &P) {
-      return Memory.isAccessedAs(P.Target, {P.At.shifted(Offset), Bytes}, Real);
+      Offsets At = P.At.shifted(Offset);
+      return Memory.isAccessedAs(P.Target, {At, Bytes}, Real) ||
+             Memory.pointers().object(P.Target).declares(At, Real);
     });
   };
   LLVMContext &Context = I.getContext();

@@ -149,6 +149,10 @@ void Assumer::spreadConstants() {
   while (!Pending.empty()) {
     NodeId Id = Pending.back();
     Pending.pop_back();
+    // What is read from there is an input, whoever wrote it.
+    if (Flow[Id].Is == Op::Slot &&
+        From.Memory.slot(Flow[Id].InSlot).Exposed.Why == Exposure::Volatile)
+      continue;
     for (Graph::User Use : Flow.Users[Id]) {
       // A guard may be there just to keep this constant out.
       if (!isMove(Flow[Use.Of].Is) ||

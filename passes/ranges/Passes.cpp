@@ -7,15 +7,13 @@
 // over k, and not those over i and j.
 
 #include "program/Lower.h"
-#include "ranges/Graph.h"
+#include "ranges/Footprints.h"
+#include "ranges/Timeline.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/CFG.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/IR/IntrinsicInst.h"
-
-#include <numeric>
+#include "llvm/Analysis/ScalarEvolution.h"
 
 using namespace llvm;
 
@@ -27,16 +25,6 @@ constexpr double MostHostThreads = 4096;
 
 using LoopSet = SmallSetVector<const Loop *, 4>;
 
-/// An address as Base + Stride * i + Low..High + a multiple of Outer, where i
-/// counts the iterations of one loop, and the rest come from loops inside it.
-struct Footprint {
-  const SCEV *Base = nullptr;
-  double Stride = 0;
-  double Low = 0;
-  double High = 0;
-  int64_t Outer = 0;
-};
-
 class PassCounter {
 public:
   PassCounter(Graph &Flow, const Subject &From) : Flow(Flow), From(From) {}
@@ -45,20 +33,17 @@ public:
 private:
   const LoopSet &loopsAroundCallsOf(Function &F);
   LoopSet loopsAround(Instruction &I);
-  std::optional<Footprint> footprint(Instruction &Access, const Loop &L);
-  bool iterationsAreApart(ArrayRef<Instruction *> Accesses, const Loop &L);
   void findCarriers(NodeId Place);
   bool isPartialSum(NodeId Id, DenseSet<NodeId> &Seen) const;
   bool isDividedAmongThreads(const Input &Update) const;
   bool staysInPlace(NodeId Store) const;
-  bool hasUncountedLoops(Function &F);
   Count passesAt(Instruction &I, bool Divided);
   Count passesOf(Function &F, bool Divided);
 
   Graph &Flow;
   const Subject &From;
   std::map<const Function *, LoopSet> Callers;
-  DenseMap<const Function *, bool> Uncounted;
+  Timeline Order{From.Whole};
 
   // Of the current cycle:
   /// The loops that carry it, and whether they do so through one place.
@@ -91,68 +76,6 @@ LoopSet PassCounter::loopsAround(Instruction &I) {
   return Loops;
 }
 
-std::optional<Footprint> PassCounter::footprint(Instruction &Access,
-                                                const Loop &L) {
-  Function &In = *Access.getFunction();
-  ScalarEvolution &Evolution = From.Whole.evolution(In);
-  Footprint Found{Evolution.getSCEV(accessOf(Access).first)};
-  SmallVector<std::pair<int64_t, double>> Inner;
-  for (const auto *Steps = dyn_cast<SCEVAddRecExpr>(Found.Base);
-       Steps && L.contains(Steps->getLoop());
-       Steps = dyn_cast<SCEVAddRecExpr>(Found.Base)) {
-    ConstantRange Stride =
-        From.Integers.of(Steps->getStepRecurrence(Evolution), In);
-    if (!Stride.isSingleElement())
-      return std::nullopt;
-    int64_t Bytes = Stride.getSingleElement()->getSExtValue();
-    if (Steps->getLoop() == &L)
-      Found.Stride = static_cast<double>(Bytes);
-    else
-      Inner.emplace_back(Bytes, From.Integers.trips(*Steps->getLoop()).Bound);
-    Found.Base = Steps->getStart();
-  }
-  if (!Evolution.isLoopInvariant(Found.Base, &L))
-    return std::nullopt;
-  for (auto [Bytes, Trips] : Inner) {
-    if (static_cast<double>(std::abs(Bytes)) >= std::abs(Found.Stride))
-      Found.Outer = std::gcd(Found.Outer, Bytes);
-    else
-      (Bytes < 0 ? Found.Low : Found.High) +=
-          static_cast<double>(Bytes) * (Trips - 1);
-  }
-  return Found;
-}
-
-bool PassCounter::iterationsAreApart(ArrayRef<Instruction *> Accesses,
-                                     const Loop &L) {
-  Function &In = *L.getHeader()->getParent();
-  ScalarEvolution &Evolution = From.Whole.evolution(In);
-  std::optional<Footprint> All;
-  for (Instruction *Access : Accesses) {
-    if (Access->getFunction() != &In || !accessOf(*Access).first)
-      return false;
-    std::optional<Footprint> One = footprint(*Access, L);
-    if (!One)
-      return false;
-    if (!All)
-      All = One;
-    const auto *Distance = One->Base->getType() == All->Base->getType()
-                               ? dyn_cast<SCEVConstant>(Evolution.getMinusSCEV(
-                                     One->Base, All->Base))
-                               : nullptr;
-    if (!Distance || One->Stride != All->Stride)
-      return false;
-    auto Shift = static_cast<double>(Distance->getAPInt().getSExtValue());
-    All->Low = std::min(All->Low, One->Low + Shift);
-    All->High = std::max(All->High, One->High + Shift);
-    All->Outer = std::gcd(All->Outer, One->Outer);
-  }
-  return All && All->High - All->Low < std::abs(All->Stride) &&
-         (All->Outer == 0 ||
-          static_cast<double>(All->Outer) >=
-              std::abs(All->Stride) * From.Integers.trips(L).Bound);
-}
-
 void PassCounter::findCarriers(NodeId Place) {
   struct Traffic {
     SmallVector<Instruction *> Accesses;
@@ -178,16 +101,14 @@ void PassCounter::findCarriers(NodeId Place) {
   // A local variable starts afresh in each iteration of the loops around it.
   LoopSet Afresh;
   if (auto *Local = dyn_cast<AllocaInst>(Flow[Place].Origin)) {
-    SmallVector<Instruction *> Starts;
-    for (User *U : Local->users())
-      if (auto *Start = dyn_cast<IntrinsicInst>(U);
-          Start && Start->getIntrinsicID() == Intrinsic::lifetime_start)
-        Starts.push_back(Start);
-    Afresh = loopsAround(Starts.size() == 1 ? *Starts.front() : *Local);
+    Instruction *Birth = birthOf(*Local);
+    Afresh = loopsAround(Birth ? *Birth : *Local);
   }
+  if (Instruction *Overwritten = Flow[Place].Since)
+    Afresh.insert_range(loopsAround(*Overwritten));
   for (auto &[L, Seen] : ByLoop) {
     if (!Seen.Loads || !Seen.Stores || Afresh.contains(L) ||
-        iterationsAreApart(Seen.Accesses, *L))
+        iterationsAreApart(Seen.Accesses, *L, From))
       continue;
     Carriers[L] |= any_of(Seen.Accesses, [&, L = L](Instruction *I) {
       Value *Address = accessOf(*I).first;
@@ -274,20 +195,8 @@ bool PassCounter::staysInPlace(NodeId Store) const {
   return true;
 }
 
-/// Whether \p F may repeat code in ways that LLVM sees no loop in.
-bool PassCounter::hasUncountedLoops(Function &F) {
-  auto [Known, IsNew] = Uncounted.try_emplace(&F);
-  if (IsNew) {
-    ReversePostOrderTraversal<const Function *> Order(&F);
-    Known->second =
-        F.callsFunctionThatReturnsTwice() ||
-        containsIrreducibleCFG<const BasicBlock *>(Order, From.Whole.loops(F));
-  }
-  return Known->second;
-}
-
 Count PassCounter::passesAt(Instruction &I, bool Divided) {
-  if (hasUncountedLoops(*I.getFunction()))
+  if (Order.hasUncountedLoops(*I.getFunction()))
     return Count::unknown();
   Count Product;
   double Spread = 1;
@@ -296,8 +205,8 @@ Count PassCounter::passesAt(Instruction &I, bool Divided) {
        L; L = L->getParentLoop()) {
     Divided |= isSharedAmongThreads(*L);
     auto Carrier = Carriers.find(L);
-    if (Carrier == Carriers.end() ||
-        (IsElementWise && isa<StoreInst>(I) && iterationsAreApart(&I, *L)))
+    if (Carrier == Carriers.end() || (IsElementWise && isa<StoreInst>(I) &&
+                                      iterationsAreApart(&I, *L, From)))
       continue;
     // A value seldom passes through every place that a loop nest visits.
     Count Trips = From.Integers.trips(*L);

@@ -50,6 +50,11 @@ public:
   /// For a head: by how much one pass multiplies what it holds, at most.
   double gainOf(NodeId Id) const { return Gains[Id]; }
 
+  bool isExact() const { return Roundings.empty(); }
+  Inexactness roundingOf(NodeId Id) const {
+    return isExact() ? Inexactness() : Roundings[Id];
+  }
+
   /// The same for the cut graph, if there is one.
   const Ranges *ofCut() const { return Cut.get(); }
 

@@ -81,6 +81,8 @@ private:
   void update(NodeId Id, Typical Size);
   Typical afterPasses(NodeId Head, bool OnlyScales, bool Scales) const;
   void spreadAmongHeads(const Component &Cycle);
+  void raiseToFinalRanges(const Component &Cycle);
+  Typical ofLoad(NodeId Id) const;
   void estimatePasses(const Component &Each);
 
   const Graph &Flow;
@@ -177,6 +179,26 @@ Typical Estimator::ofMove(NodeId Id) const {
   return *Smallest;
 }
 
+/// A sum in memory may end by being scaled down in its place, as for a mean.
+/// What reads it afterwards is judged by that.
+Typical Estimator::ofLoad(NodeId Id) const {
+  Typical Size = ofMove(Id);
+  for (const Input &Place : Flow[Id].Inputs)
+    for (const Input &In : Flow[Place.From].Inputs) {
+      if (!Flow.closesCycle(Place.From, In) || Flow[In.From].Is != Op::Store ||
+          Flow[Place.From].InComponent == Flow[Id].InComponent)
+        continue;
+      NodeId Stored = Flow[In.From].Inputs.front().From;
+      while (Flow[Stored].Is == Op::Mark || Flow[Stored].Is == Op::Cast)
+        Stored = Flow[Stored].Inputs.front().From;
+      if (double Small = Sizes[In.From].size();
+          is_contained({Op::Multiply, Op::Divide, Op::Math}, Flow[Stored].Is) &&
+          Small != 0 && 8 * Small < Size.size())
+        Size = Sizes[In.From];
+    }
+  return Size;
+}
+
 Typical Estimator::evaluate(NodeId Id) const {
   const Node &Each = Flow[Id];
   auto Operand = [&](unsigned Index) { return at(Each.Inputs[Index]); };
@@ -212,6 +234,8 @@ Typical Estimator::evaluate(NodeId Id) const {
             Operand(0).IsGuess};
   case Op::Math:
     return ofMath(Each);
+  case Op::Load:
+    return ofLoad(Id);
   default:
     return givesReal(Each.Is) ? ofMove(Id) : Typical();
   }
@@ -226,6 +250,12 @@ void Estimator::update(NodeId Id, Typical Size) {
   if (Size.IsGuess && Each.Is == Op::Slot)
     for (const Part *Of : Each.Parts)
       if (Of->Says.Range)
+        Size = Typical::uniform(*Of->Says.Range);
+  // Variables that came to share a slot are judged by the smallest.
+  if (Each.Is == Op::Slot && Each.Parts.size() > 1)
+    for (const Part *Of : Each.Parts)
+      if (Of->Says.Final && Of->Says.Range && Of->Says.Range->magnitude() > 0 &&
+          Size.size() > Of->Says.Range->magnitude())
         Size = Typical::uniform(*Of->Says.Range);
   Sizes[Id] = confined(Size, Proven.of(Id));
 }
@@ -309,8 +339,10 @@ void Estimator::estimatePasses(const Component &Each) {
     }
     Refresh(false);
   }
-  if (!OnlyScales)
+  if (!OnlyScales) {
     spreadAmongHeads(Each);
+    raiseToFinalRanges(Each);
+  }
   Refresh(false);
 }
 
@@ -327,6 +359,24 @@ void Estimator::spreadAmongHeads(const Component &Cycle) {
       if (Typical After = at(In);
           Flow.closesCycle(Id, In) && After.size() > 4 * Sizes[Id].size())
         update(Id, scaled(After, std::min(1.0, Largest / After.size())));
+}
+
+/// State that adapts in small steps over a long run gets to a size that a few
+/// passes don't show, and of which its final range says more.
+void Estimator::raiseToFinalRanges(const Component &Cycle) {
+  constexpr double ManyPasses = 256;
+  for (NodeId Id : Cycle.Members) {
+    const Node &Each = Flow[Id];
+    if (!Each.IsHead || Each.Seen || Gains->gainOf(Id) < 1 ||
+        repeatsAt(Flow, *Gains, Id).Bound < ManyPasses)
+      continue;
+    for (const Part *Of : Each.Parts)
+      if (double Least = Of->Says.Final && Of->Says.Range
+                             ? Of->Says.Range->magnitude() * 0x1p-8
+                             : 0;
+          Each.Parts.size() == 1 && Sizes[Id].size() < Least)
+        update(Id, {0, Least});
+  }
 }
 
 } // namespace

@@ -143,7 +143,7 @@ public:
   float status() const override { return taps[PulseTaps / 2]; }
 
 private:
-  std::array<float, PulseTaps> taps TAFFO_RANGE(-1, 1);
+  std::array<float, PulseTaps> taps TAFFO_FINAL(-1, 1);
   DelayLine<Sample, PulseTaps> line;
 };
 

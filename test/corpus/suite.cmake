@@ -17,6 +17,13 @@ _taffo_add_corpus_test(cv32e40p apps cv32e40p --min-each 0.97 --min-geomean 3)
 _taffo_add_corpus_test(cv32e40p traps cv32e40p)
 _taffo_add_corpus_test(cv32e40p edges cv32e40p)
 
+foreach(Board host-soft cv32e40p)
+  add_test(NAME corpus.applications.${Board}
+           COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/test/corpus/run.py
+                   ${PROJECT_SOURCE_DIR}/samples/applications
+                   --bin ${PROJECT_BINARY_DIR}/bin --board ${Board})
+endforeach()
+
 _taffo_add_corpus_test(default hero hero --min-each 15)
 foreach(Setting fpu=hard maxBits=64 dma=sync dma=off)
   string(REPLACE = - Name ${Setting})

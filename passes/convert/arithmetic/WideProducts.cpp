@@ -34,8 +34,10 @@ bool extendAgain(Instruction &Product) {
   IRBuilder<> B(&Product);
   for (auto [Factor, Way] : zip(Product.operands(), Ways)) {
     // The cast hides a constant, which if used twice would be hoisted in 64
-    // bits.
+    // bits. LLVM 22 makes a wrong shift of a hidden -2^k on RV32.
     auto *Known = dyn_cast<ConstantInt>(Factor);
+    if (Known && Known->getValue().isNegatedPowerOf2())
+      continue;
     Value *Word =
         Known ? B.Insert(new BitCastInst(B.getInt(Known->getValue().trunc(32)),
                                          B.getInt32Ty()))

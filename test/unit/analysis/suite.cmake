@@ -1,0 +1,1 @@
+taffo_add_unit_test(analysis TaffoPasses)
