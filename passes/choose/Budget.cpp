@@ -10,17 +10,30 @@
 #include "choose/Choose.h"
 #include "estimate/Bounds.h"
 #include "estimate/Frequency.h"
+#include "program/Demotion.h"
 
 using namespace llvm;
 
 namespace taffo {
 namespace {
 
-/// The shares of what is left that a stage tries to spend, in turn.
-constexpr double Boldness[] = {1, 0.4, 0.1};
+/// The shares of what is left that a stage tries to spend, in turn. The
+/// sensitivities err on the high side, so the first are over one.
+constexpr double Boldness[] = {6, 2.5, 1, 0.4, 0.1};
 constexpr unsigned StepsOfTightening = 4;
 /// Rarer operations than this share of the most frequent are not worth errors.
 constexpr double LeastFrequency = 1.0 / 64;
+
+/// Each allows a quarter of the error of the next.
+constexpr int LevelsOfTolerance = 7;
+
+/// A cheaper form of a step: the share of a budget that it takes, and the
+/// cycles that it saves.
+struct Offer {
+  double Tolerance = 0;
+  double Spent = 0;
+  double Saved = 0;
+};
 
 struct Attempt {
   Steering Steer;
@@ -45,7 +58,8 @@ public:
   BudgetSearch(const Graph &Flow, const Subject &From, const Board &Profile)
       : Flow(Flow), From(From), Profile(Profile), Runs(From),
         Best(attempt({usualDemands(Flow, From, Profile)})) {}
-  Plan run();
+  const Attempt &run();
+  std::vector<Instruction *> findDemotable();
 
 private:
   using Stage = void (BudgetSearch::*)(std::vector<Demand> &, double) const;
@@ -70,6 +84,7 @@ private:
   void alignProducts(std::vector<Demand> &Needs, double Room) const {
     shortenFactors(Needs, Room, true);
   }
+  SmallVector<Offer> offersOf(NodeId Id, double Room) const;
   void allowApproximations(std::vector<Demand> &Needs, double Room) const;
   void spend(Stage Change);
 
@@ -293,32 +308,88 @@ void BudgetSearch::relaxFormats(std::vector<Demand> &Needs, double Room) const {
   }
 }
 
+/// The cheaper forms of the step \p Id, from the most accurate.
+SmallVector<Offer> BudgetSearch::offersOf(NodeId Id, double Room) const {
+  StepPrices Prices(Flow, From.Whole, Profile);
+  const Plan &Chosen = Best.Chosen;
+  std::optional<Price> Usual = Prices.price(Id, Chosen[Id], Chosen.Proven);
+  double Most =
+      std::min(Room / Weights[Id], Chosen.Proven.of(Id).magnitude() * 0x1p-8);
+  SmallVector<Offer> Found{{}};
+  for (int Level = LevelsOfTolerance; Usual && Level-- > 0;) {
+    Step Changed = Chosen[Id];
+    double Tolerance = std::ldexp(Most, -2 * Level);
+    if (Tolerance <= Changed.Wanted.Absolute)
+      continue;
+    Changed.Wanted.Absolute = Tolerance;
+    std::optional<Price> Cost = Prices.price(Id, Changed, Chosen.Proven);
+    if (!Cost)
+      continue;
+    Offer New{Flow[Id].Is == Op::Math ? Tolerance : Cost->AbsoluteError * 1.02,
+              Weights[Id] *
+                  std::max(Cost->AbsoluteError - Usual->AbsoluteError, 0.0),
+              runsOf(Id) * (Usual->Cycles - Cost->Cycles)};
+    if (New.Saved > Found.back().Saved)
+      Found.push_back(New);
+  }
+  return Found;
+}
+
 /// Allows products that drop their factors' low bits, and shorter polynomials
-/// and tables.
+/// and tables: first those that save the most cycles for their error.
 void BudgetSearch::allowApproximations(std::vector<Demand> &Needs,
                                        double Room) const {
-  StepPrices Prices(Flow, From.Whole, Profile);
-  auto PriceAt = [&](NodeId Id, double Tolerance) {
-    Step Changed = Best.Chosen[Id];
-    Changed.Wanted.Absolute = std::max(Changed.Wanted.Absolute, Tolerance);
-    return Prices.price(Id, Changed, Best.Chosen.Proven);
+  struct Upgrade {
+    double Cost;
+    NodeId Id;
+    double Spent;
+    double Tolerance;
   };
-  std::vector<NodeId> Steps = frequentSteps();
-  auto Calls = static_cast<double>(
-      count_if(Steps, [&](NodeId Id) { return Flow[Id].Is == Op::Math; }));
-  for (NodeId Id : Steps) {
-    // A call can use any allowance, but a product has one cheap form.
-    double Share = Flow[Id].Is == Op::Math ? Room / (Calls-- + 0.25) : Room;
-    double Tolerance = std::min(Share / Weights[Id],
-                                Best.Chosen.Proven.of(Id).magnitude() * 0x1p-8);
-    std::optional<Price> Before = PriceAt(Id, 0),
-                         After = PriceAt(Id, Tolerance);
-    if (!Before || !After || After->Cycles >= Before->Cycles)
-      continue;
-    Needs[Id].Tolerance =
-        Flow[Id].Is == Op::Math ? Tolerance : After->AbsoluteError * 1.02;
-    Room -= Weights[Id] * (After->AbsoluteError - Before->AbsoluteError);
+  std::vector<Upgrade> Upgrades;
+  for (NodeId Id : frequentSteps()) {
+    SmallVector<Offer> Offers = offersOf(Id, Room);
+    for (auto [Before, After] : zip(Offers, drop_begin(Offers)))
+      Upgrades.push_back(
+          {(After.Spent - Before.Spent) / (After.Saved - Before.Saved), Id,
+           After.Spent, After.Tolerance});
   }
+  std::ranges::sort(Upgrades, {}, [](const Upgrade &Each) {
+    return std::tuple(Each.Cost, Each.Id, Each.Tolerance);
+  });
+  DenseMap<NodeId, double> Spent;
+  for (const Upgrade &Each : Upgrades)
+    if (double More = Each.Spent - Spent[Each.Id];
+        More <= Room && Each.Tolerance > Needs[Each.Id].Tolerance) {
+      Needs[Each.Id].Tolerance = Each.Tolerance;
+      Spent[Each.Id] = Each.Spent;
+      Room -= More;
+    }
+}
+
+/// The steps in double that a float unit could take over within the budgets.
+std::vector<Instruction *> BudgetSearch::findDemotable() {
+  constexpr double Largest = 0x1p100;
+  StepPrices Prices(Flow, From.Whole, Profile);
+  weigh();
+  std::vector<std::pair<double, NodeId>> Ranked;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    const Core &Processor = Prices.coreOf(Id);
+    auto *I = dyn_cast_or_null<Instruction>(Flow[Id].Origin);
+    double Size = Best.Chosen.Proven.of(Id).magnitude();
+    if (Processor.HasFloatUnit && !Processor.HasDoubleUnit && Covered[Id] &&
+        Weights[Id] > 0 && I && Flow[Id].Is >= Op::FromInteger &&
+        Flow[Id].Is <= Op::Select && Size < Largest &&
+        !Best.Steer.Needs[Id].NeedsIeee && Demotion::applies(*I))
+      Ranked.emplace_back(
+          isMove(Flow[Id].Is) ? 0 : Weights[Id] * Size * 0x1p-23, Id);
+  }
+  sort(Ranked);
+  std::vector<Instruction *> Found;
+  double Room = 1;
+  for (auto [Error, Id] : Ranked)
+    if (Room -= Error; Room > 0)
+      Found.push_back(cast<Instruction>(Flow[Id].Origin));
+  return Found;
 }
 
 void BudgetSearch::spend(Stage Change) {
@@ -340,15 +411,23 @@ void BudgetSearch::spend(Stage Change) {
   }
 }
 
-Plan BudgetSearch::run() {
-  if (Best.Used <= 1 || tighten()) {
-    findCovered();
-    for (Stage Change :
-         {&BudgetSearch::relaxFormats, &BudgetSearch::fitProducts,
-          &BudgetSearch::allowApproximations, &BudgetSearch::alignProducts})
-      spend(Change);
+const Attempt &BudgetSearch::run() {
+  if (Best.Used > 1 && !tighten())
+    return Best;
+  findCovered();
+  spend(&BudgetSearch::relaxFormats);
+  // One product in a single word may take what would make many a bit cheaper.
+  Attempt Other = Best;
+  spend(&BudgetSearch::fitProducts);
+  if (Best.Steer.Needs != Other.Steer.Needs) {
+    spend(&BudgetSearch::allowApproximations);
+    std::swap(Best, Other);
   }
-  return std::move(Best.Chosen);
+  spend(&BudgetSearch::allowApproximations);
+  if (Other.Chosen.TunedCycles <= Best.Chosen.TunedCycles)
+    Best = std::move(Other);
+  spend(&BudgetSearch::alignProducts);
+  return Best;
 }
 
 } // namespace
@@ -361,12 +440,34 @@ std::optional<double> budgetOf(const Board &Profile, const std::string &Name) {
   return std::nullopt;
 }
 
-void fitToBudget(const Graph &Flow, const Subject &From, const Board &Profile,
-                 Plan &Chosen) {
-  if (any_of(From.Annotations.sources(), [&](const Seed &Each) {
+void fitToBudget(Graph &Flow, const Subject &From, const Board &Profile,
+                 Plan &Chosen, function_ref<Graph()> Rebuild) {
+  if (none_of(From.Annotations.sources(), [&](const Seed &Each) {
         return Each.Target && budgetOf(Profile, *Each.Target);
       }))
-    Chosen = BudgetSearch(Flow, From, Profile).run();
+    return;
+  BudgetSearch Search(Flow, From, Profile);
+  const Attempt &Found = Search.run();
+  Chosen = Found.Chosen;
+  std::vector<Instruction *> Steps;
+  if (Found.Used <= 1 && Rebuild)
+    Steps = Search.findDemotable();
+  if (Steps.empty())
+    return;
+
+  // Plans refer to the graph by its address, so the two take turns there.
+  Demotion Trial(Steps);
+  Graph Before = std::exchange(Flow, Rebuild());
+  BudgetSearch Again(Flow, From, Profile);
+  const Attempt &Demoted = Again.run();
+  if (Demoted.Used <= 1 && Demoted.Chosen.TunedCycles < Chosen.TunedCycles) {
+    double FloatCycles = Chosen.FloatCycles;
+    Chosen = Demoted.Chosen;
+    Chosen.FloatCycles = FloatCycles;
+    return;
+  }
+  Trial.undo();
+  Flow = std::move(Before);
 }
 
 } // namespace taffo

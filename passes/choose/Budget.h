@@ -11,9 +11,10 @@ namespace taffo {
 std::optional<double> budgetOf(const Board &Profile, const std::string &Name);
 
 /// Replaces the usual plan \p Chosen, if any target has a budget. Where no plan
-/// meets them all, it becomes the one that comes nearest.
-void fitToBudget(const Graph &Flow, const Subject &From, const Board &Profile,
-                 Plan &Chosen);
+/// meets them all, it becomes the one that comes nearest. Where double is
+/// best computed in float, the code is changed and \p Rebuild gives its graph.
+void fitToBudget(Graph &Flow, const Subject &From, const Board &Profile,
+                 Plan &Chosen, llvm::function_ref<Graph()> Rebuild = {});
 
 } // namespace taffo
 

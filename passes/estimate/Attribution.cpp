@@ -38,7 +38,7 @@ void Attribution::record(NodeId At, double Weight, double Error) {
 
 /// Blames \p Id itself if it makes too much of errors that are small.
 bool Attribution::stopsAt(NodeId Id, double Weight) {
-  const ErrorBounds::Equation &Own = Bounds.Equations[Id];
+  const ErrorEquation &Own = Bounds.Equations[Id];
   if (!FollowsWorst || (!Own.IsCapped && std::isfinite(Bounds.of(Id))))
     return false;
   bool IsSteep = any_of(Own.Form.Operands, [&](Term Each) {
@@ -54,15 +54,15 @@ void Attribution::passBack(NodeId Id) {
   double Weight = std::exchange(Weights[Id], 0);
   if (Weight == 0 || stopsAt(Id, Weight))
     return;
-  const ErrorBounds::Equation &Own = Bounds.Equations[Id];
+  const ErrorEquation &Own = Bounds.Equations[Id];
   for (Term Each : Own.Form.Operands)
     Weights[Each.Of] += scaledBy(Weight, Each.Factor);
   for (const AffineError::Rounding &Each : Own.Form.Roundings)
     record(Each.At, scaledBy(Weight, Each.Gain), Each.Error);
 
-  const ErrorBounds::Option *Worst = nullptr;
+  const ErrorEquation::Option *Worst = nullptr;
   double Largest = Own.Least.Error;
-  for (const ErrorBounds::Option &Each : Own.Options) {
+  for (const ErrorEquation::Option &Each : Own.Options) {
     if (!FollowsWorst)
       Weights[Each.From] += Weight;
     if (Bounds.of(Each.From) + Each.Added > Largest) {
@@ -90,7 +90,7 @@ void Attribution::passRound(const Component &Cycle) {
   double Weight = 0;
   for (NodeId Id : Cycle.Members) {
     double Own = std::exchange(Weights[Id], 0);
-    const ErrorBounds::Equation &Head = Bounds.Equations[Id];
+    const ErrorEquation &Head = Bounds.Equations[Id];
     if (FollowsWorst && Head.IsCapped)
       Found.push_back({Id, ErrorCause::Feedback, scaledBy(Bounds.of(Id), Own)});
     else
@@ -101,10 +101,10 @@ void Attribution::passRound(const Component &Cycle) {
   for (NodeId Id : Cycle.Members) {
     if (!Flow[Id].IsHead)
       continue;
-    const ErrorBounds::Equation &Head = Bounds.Equations[Id];
+    const ErrorEquation &Head = Bounds.Equations[Id];
     Found.push_back(
         {Head.Least.At, Head.Least.Cause, scaledBy(Head.Least.Error, Weight)});
-    for (const ErrorBounds::Option &Each : Head.Options)
+    for (const ErrorEquation::Option &Each : Head.Options)
       if (Each.Counts || !FollowsWorst) {
         Weights[Each.From] += scaledBy(Weight, Each.Times);
         record(Id, scaledBy(Weight, Each.Times), Each.Added);

@@ -11,9 +11,11 @@
 #include "estimate/Bounds.h"
 
 #include "estimate/Divergence.h"
+#include "estimate/Filters.h"
 #include "estimate/Ties.h"
 #include "numeric/Slope.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -50,30 +52,29 @@ public:
   BoundSolver(ErrorBounds &Result, const Subject &From, const Plan &Chosen,
               const Board &Profile)
       : Result(Result), Errors(Result.Errors), Flow(*Result.Flow), From(From),
-        Chosen(Chosen), Profile(Profile),
-        Steps(Flow, From, Chosen, StepPrices(Flow, From.Whole, Profile)),
+        Chosen(Chosen), Profile(Profile), Steps(Flow, From, Chosen, Profile),
         Paths(Flow, From), Reach(Flow.size()), Forms(Flow.size()) {}
   void run();
 
 private:
-  using Equation = ErrorBounds::Equation;
-
   bool isSolved(NodeId Id, NodeId For) const {
     return Flow[Id].InComponent != Flow[For].InComponent;
   }
   bool expands(NodeId Id) const;
-  Equation equationOfFormula(NodeId Id);
-  Equation equationOfMove(NodeId Id) const;
-  Equation equationOf(NodeId Id);
-  void tighten(NodeId Id, Equation &Plain);
+  ErrorEquation equationOfFormula(NodeId Id);
+  ErrorEquation equationOfMove(NodeId Id) const;
+  ErrorEquation equationOf(NodeId Id);
+  void tighten(NodeId Id, ErrorEquation &Plain);
   double evaluate(NodeId Id);
   Linear formAt(NodeId Id, NodeId For) const;
   Linear formOf(NodeId Id) const;
   double boundInClosedForm(const Component &Cycle);
+  void boundAsFilter(const Component &Cycle);
   void solve();
 
   double reachOf(NodeId Id) const;
   bool findFlips(bool GivesUp);
+  bool findLeaks(bool GivesUp);
   double wayOut(NodeId Id, unsigned Depth) const;
   void findTargets();
 
@@ -99,10 +100,10 @@ bool BoundSolver::expands(NodeId Id) const {
          Steps.slopes(Id, 0, Steps.operandsOf(Id)).isFinite();
 }
 
-BoundSolver::Equation BoundSolver::equationOfFormula(NodeId Id) {
+ErrorEquation BoundSolver::equationOfFormula(NodeId Id) {
   const Node &Each = Flow[Id];
   const StepErrors::Operands &Given = Steps.operandsOf(Id);
-  Equation New;
+  ErrorEquation New;
   double Added = Steps.own(Id).at(Steps.of(Id).magnitude()) + Steps.stated(Id);
   for (auto [Index, In] : enumerate(Each.Inputs)) {
     double Gain = Steps.slopes(Id, Index, Given).magnitude();
@@ -127,7 +128,7 @@ BoundSolver::Equation BoundSolver::equationOfFormula(NodeId Id) {
 }
 
 /// Looks at a whole formula where its value leaves for some other kind of node.
-void BoundSolver::tighten(NodeId Id, Equation &Plain) {
+void BoundSolver::tighten(NodeId Id, ErrorEquation &Plain) {
   if (!LeadsToTarget[Id] || !expands(Id) ||
       (Flow[Id].Parts.empty() && all_of(Flow.Users[Id], [&](Graph::User Use) {
          return expands(Use.Of);
@@ -146,9 +147,9 @@ void BoundSolver::tighten(NodeId Id, Equation &Plain) {
     Plain.Form = std::move(*Whole);
 }
 
-BoundSolver::Equation BoundSolver::equationOfMove(NodeId Id) const {
+ErrorEquation BoundSolver::equationOfMove(NodeId Id) const {
   const Node &Each = Flow[Id];
-  Equation New;
+  ErrorEquation New;
   double Own = Steps.own(Id).at(Steps.of(Id).magnitude()), Added = Own;
   if (Each.Is == Op::Slot || Each.Inputs.empty()) {
     New.Least = {Id, ErrorCause::Rounding, Own + Steps.stated(Id)};
@@ -180,10 +181,10 @@ BoundSolver::Equation BoundSolver::equationOfMove(NodeId Id) const {
   return New;
 }
 
-BoundSolver::Equation BoundSolver::equationOf(NodeId Id) {
+ErrorEquation BoundSolver::equationOf(NodeId Id) {
   const Node &Each = Flow[Id];
   std::optional<NodeId> Cause = Paths.causeOf(Id);
-  Equation New;
+  ErrorEquation New;
   if (!givesReal(Each.Is) || Steps.of(Id).isEmpty())
     return New;
   if (Each.Is == Op::FromInteger) {
@@ -215,9 +216,9 @@ BoundSolver::Equation BoundSolver::equationOf(NodeId Id) {
 }
 
 double BoundSolver::evaluate(NodeId Id) {
-  Equation &Own = Result.Equations[Id];
+  ErrorEquation &Own = Result.Equations[Id];
   double Largest = Own.Least.Error;
-  for (const ErrorBounds::Option &Each : Own.Options)
+  for (const ErrorEquation::Option &Each : Own.Options)
     Largest = std::max(Largest, Errors[Each.From] + Each.Added);
   double Error = Own.Form.total(Errors) + Largest;
   Own.IsCapped = Error > Steps.widthOf(Id);
@@ -231,9 +232,9 @@ Linear BoundSolver::formAt(NodeId Id, NodeId For) const {
 }
 
 Linear BoundSolver::formOf(NodeId Id) const {
-  const Equation &Own = Result.Equations[Id];
+  const ErrorEquation &Own = Result.Equations[Id];
   Linear Form{0, Own.Least.Error};
-  for (const ErrorBounds::Option &Each : Own.Options) {
+  for (const ErrorEquation::Option &Each : Own.Options) {
     Linear In = formAt(Each.From, Id);
     Form = {std::max(Form.Gain, In.Gain),
             std::max(Form.Rest, In.Rest + Each.Added)};
@@ -256,14 +257,14 @@ double BoundSolver::boundInClosedForm(const Component &Cycle) {
       Forms[Id] = formOf(Id);
 
   double Start = 0, Added = 0, Growth = 1;
-  SmallVector<std::pair<ErrorBounds::Option *, double>> Starts;
-  SmallVector<ErrorBounds::Option *> All;
+  SmallVector<std::pair<ErrorEquation::Option *, double>> Starts;
+  SmallVector<ErrorEquation::Option *> All;
   for (NodeId Id : Cycle.Members) {
     if (!Flow[Id].IsHead)
       continue;
-    Equation &Own = Result.Equations[Id];
+    ErrorEquation &Own = Result.Equations[Id];
     Start = std::max(Start, Own.Least.Error + Own.Form.rest());
-    for (ErrorBounds::Option &Each : Own.Options) {
+    for (ErrorEquation::Option &Each : Own.Options) {
       auto [Gain, Rest] = formAt(Each.From, Id);
       Rest += Each.Added + Own.Form.rest();
       All.push_back(&Each);
@@ -280,9 +281,27 @@ double BoundSolver::boundInClosedForm(const Component &Cycle) {
   }
   for (auto [Each, Error] : Starts)
     Each->Counts = Error == Start;
-  for (ErrorBounds::Option *Each : All)
+  for (ErrorEquation::Option *Each : All)
     Each->Times = scaledBy(Each->Times, Growth);
   return scaledBy(Start + Added, Growth);
+}
+
+void BoundSolver::boundAsFilter(const Component &Cycle) {
+  if (any_of(Cycle.Members, [&](NodeId Id) {
+        return Paths.causeOf(Id) || !Paths.choosersOf(Id).empty() ||
+               Steps.mayClamp(Id);
+      }))
+    return;
+  for (StateError Each :
+       boundFilter(Flow, From, Steps, Cycle, Result.Equations, Errors)) {
+    if (Each.Bound >= Errors[Each.Head])
+      continue;
+    Errors[Each.Head] = Each.Bound;
+    for (ErrorEquation::Option &In : Result.Equations[Each.Head].Options) {
+      In.Times = isSolved(In.From, Each.Head) ? 1 : Each.Times;
+      In.Counts = true;
+    }
+  }
 }
 
 void BoundSolver::solve() {
@@ -298,14 +317,17 @@ void BoundSolver::solve() {
     for (NodeId Id : Each.Members)
       Errors[Id] = Flow[Id].IsHead ? std::min(Bound, Steps.widthOf(Id))
                                    : Steps.widthOf(Id);
+    boundAsFilter(Each);
+    auto Unnarrowed =
+        map_to_vector(Each.Members, [&](NodeId Id) { return Errors[Id]; });
     for (unsigned Round = 0; Round < NarrowingRounds; ++Round)
       for (bool Heads : {false, true})
         for (NodeId Id : Each.Members)
           if (Flow[Id].IsHead == Heads)
             Errors[Id] = std::min(Errors[Id], evaluate(Id));
-    for (NodeId Id : Each.Members)
+    for (auto [Id, Error] : zip(Each.Members, Unnarrowed))
       Result.Equations[Id].IsCapped =
-          Flow[Id].IsHead && Bound >= Steps.widthOf(Id) &&
+          Flow[Id].IsHead && Error >= Steps.widthOf(Id) &&
           Result.Equations[Id].Least.Error < Errors[Id];
   }
 }
@@ -339,9 +361,24 @@ double BoundSolver::reachOf(NodeId Id) const {
   return rangeOf(Each.Function, {&Seen, 1}).isPoint() ? 0 : Error;
 }
 
+/// Follows the errors in memory that is also read as bits, or by unseen code.
+bool BoundSolver::findLeaks(bool GivesUp) {
+  bool Changed = false;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    if (Flow[Id].Is != Op::Slot || !From.Memory.slot(Flow[Id].InSlot).Exposed)
+      continue;
+    if (GivesUp || Steps.stated(Id) > 0 || Steps.own(Id).Absolute > 0)
+      Changed |= Paths.leak(Id, nullptr);
+    for (auto [Index, In] : enumerate(Flow[Id].Inputs))
+      if (In.At && Errors[In.From] + Steps.onEntry(Id, Index) > 0)
+        Changed |= Paths.leak(Id, In.At);
+  }
+  return Changed;
+}
+
 bool BoundSolver::findFlips(bool GivesUp) {
   constexpr double Room = 1.25;
-  bool Changed = false;
+  bool Changed = findLeaks(GivesUp);
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     if (givesReal(Flow[Id].Is) && !isWholeNumberStep(Flow[Id]))
       continue;

@@ -33,6 +33,26 @@ struct Contribution {
   double Error;
 };
 
+/// An error is at most the form, plus the largest of Least and the options.
+struct ErrorEquation {
+  /// One of the values that a move may give.
+  struct Option {
+    NodeId From;
+    double Added;
+    /// For a head: how often it is passed, and how often its error then counts.
+    double Passes = 0;
+    double Times = 1;
+    /// Whether it is a part of its cycle's bound, and not hidden by a larger.
+    bool Counts = true;
+  };
+
+  AffineError Form;
+  llvm::SmallVector<Option, 1> Options;
+  Contribution Least{0, ErrorCause::Rounding, 0};
+  /// Whether the node's range bounds its error better than this does.
+  bool IsCapped = false;
+};
+
 struct TargetError {
   /// All the values that the variable is given.
   std::vector<NodeId> Nodes;
@@ -62,27 +82,8 @@ private:
   friend class BoundSolver;
   friend class Attribution;
 
-  /// One of the values that a move may give.
-  struct Option {
-    NodeId From;
-    double Added;
-    /// For a head: how often it is passed, and how often its error then counts.
-    double Passes = 0;
-    double Times = 1;
-    /// Whether it is a part of its cycle's bound, and not hidden by a larger.
-    bool Counts = true;
-  };
-  /// An error is at most the form, plus the largest of Least and the options.
-  struct Equation {
-    AffineError Form;
-    llvm::SmallVector<Option, 1> Options;
-    Contribution Least{0, ErrorCause::Rounding, 0};
-    /// Whether the node's range bounds its error better than this does.
-    bool IsCapped = false;
-  };
-
   const Graph *Flow;
-  std::vector<Equation> Equations;
+  std::vector<ErrorEquation> Equations;
   std::vector<double> Errors;
   std::vector<double> Stated;
   std::vector<NodeId> Flips;

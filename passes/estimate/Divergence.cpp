@@ -1,6 +1,8 @@
 // A forward slice from each decision, through integers, addresses, memory,
 // calls and branches. It ends at real values, whose errors the graph carries
 // on. A branch reaches all that its sides write, and the phis where they meet.
+// Unseen code that is handed an error may make anything of it, in its result
+// and in the memory that it is handed too.
 
 #include "estimate/Divergence.h"
 
@@ -8,7 +10,9 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
@@ -27,17 +31,140 @@ bool hasOneWayOn(const Instruction &Branch) {
          }) <= 1;
 }
 
+bool isUnseen(const Subject &From, CallBase &Site) {
+  return From.Whole.callsAt(Site).empty() && !From.Annotations.markOf(Site) &&
+         lookUpCall(Site).Does != Effect::Harmless;
+}
+
+/// What they give doesn't depend on the numbers in the memory that they get.
+bool onlyTransfers(const CallBase &Site) {
+  StringRef Name = Site.getCalledOperand()->getName();
+  return Name.ends_with("scanf")
+             ? !Name.ends_with("sscanf")
+             : is_contained({"fread", "fwrite", "read", "write", "recv", "send",
+                             "fgets"},
+                            Name);
+}
+
+/// Whether the prototype says that argument \p Index points to const.
+bool isDeclaredConst(const CallBase &Site, unsigned Index) {
+  const Function *Callee = Site.getCalledFunction();
+  const DISubprogram *Declared = Callee ? Callee->getSubprogram() : nullptr;
+  if (!Declared || !Declared->getType() ||
+      Declared->getType()->getTypeArray().size() != Site.arg_size() + 1)
+    return false;
+  bool IsBehindPointer = false;
+  for (const auto *Ty = dyn_cast_or_null<DIDerivedType>(
+           Declared->getType()->getTypeArray()[Index + 1]);
+       Ty; Ty = dyn_cast_or_null<DIDerivedType>(Ty->getBaseType())) {
+    if (IsBehindPointer && Ty->getTag() != dwarf::DW_TAG_typedef)
+      return Ty->getTag() == dwarf::DW_TAG_const_type;
+    IsBehindPointer |= Ty->getTag() == dwarf::DW_TAG_pointer_type ||
+                       Ty->getTag() == dwarf::DW_TAG_reference_type;
+  }
+  return false;
+}
+
+/// The objects that \p Site can reach from its arguments, or those that it can
+/// write.
+SmallSetVector<ObjectId, 8> objectsOf(const CallBase &Site,
+                                      const PointsTo &Pointers, bool Written) {
+  SmallSetVector<ObjectId, 8> All, Writable;
+  for (const Use &Argument : Site.args()) {
+    unsigned Index = Site.getArgOperandNo(&Argument);
+    for (const Pointer &Place : Pointers.of(Argument)) {
+      All.insert(Place.Target);
+      if (!Site.onlyReadsMemory(Index) && !isDeclaredConst(Site, Index))
+        Writable.insert(Place.Target);
+    }
+  }
+  // A stream is no place that numbers are kept in.
+  for (size_t Next = 0; Next < All.size(); ++Next)
+    if (Pointers.object(All[Next]).Is != Object::Foreign)
+      for (const Pointer &Place :
+           Pointers.storedIn(All[Next], {Offsets::at(0), Endless}))
+        if (Pointers.object(Place.Target).Is != Object::Foreign) {
+          All.insert(Place.Target);
+          Writable.insert(Place.Target);
+        }
+  Writable.remove_if([&](ObjectId Id) {
+    auto *Global = dyn_cast<GlobalVariable>(Pointers.object(Id).Origin);
+    return Global && Global->isConstant();
+  });
+  return Written ? Writable : All;
+}
+
 } // namespace
 
 Divergence::Divergence(const Graph &Flow, const Subject &From)
     : Flow(Flow), From(From), Causes(Flow.size()), Choosers(Flow.size()),
-      Allowance(LeastBlocks + BlocksPerNode * Flow.size()) {
+      Allowance(LeastBlocks + BlocksPerNode * Flow.size()), Order(From.Whole) {
+  findUnseenCalls();
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     if (Flow[Id].Is == Op::Slot)
       SlotNodes[Flow[Id].InSlot].push_back(Id);
   for (auto [Id, Place] : enumerate(From.Memory.slots()))
     for (auto [Source, Site] : Place.CopiedFrom)
       CopiedTo[Source].push_back(Id);
+}
+
+void Divergence::findUnseenCalls() {
+  for (Function *F : From.Whole.functions())
+    for (Instruction &I : instructions(*F))
+      if (auto *Site = dyn_cast<CallBase>(&I);
+          Site && isUnseen(From, *Site) &&
+          lookUpCall(*Site).Does == Effect::Unknown && !onlyTransfers(*Site))
+        for (ObjectId Id : objectsOf(*Site, From.Memory.pointers(), false))
+          Readers[Id].push_back(Site);
+}
+
+/// Whether \p Second may see what \p First, or the start, leaves in \p Owner.
+bool Divergence::mayPrecede(Instruction *First, Instruction &Second,
+                            ObjectId Owner) {
+  if (!First)
+    return true;
+  auto *Local =
+      dyn_cast<AllocaInst>(From.Memory.pointers().object(Owner).Origin);
+  const Function *Root = Local ? Local->getFunction() : nullptr;
+  Moment A = Order.momentOf(*First, Root), B = Order.momentOf(Second, Root);
+  for (const Moment &When : {A, B})
+    if (Function *F = When.empty() ? nullptr : When.front()->getFunction();
+        !F || (Root ? F != Root : F->getName() != "main" || !F->use_empty()))
+      return true;
+  return Order.mayLeadTo(A, B) || !Order.loopsAround(A, B, {}).empty();
+}
+
+void Divergence::handOver(ObjectId Owner, Instruction *Write) {
+  for (CallBase *Site : Readers.lookup(Owner))
+    if (!Misled.contains(Site) && mayPrecede(Write, *Site, Owner)) {
+      Misled.insert(Site);
+      Pending.push_back(Site);
+    }
+}
+
+/// What overlaps \p Place under another type.
+void Divergence::differAsBits(SlotId Place, bool InReals) {
+  const Slot &Own = From.Memory.slot(Place);
+  if (Own.Exposed.Why != Exposure::Bits)
+    return;
+  for (SlotId Id : From.Memory.slotsIn(Own.Owner, {Offsets::at(0), Endless})) {
+    const Slot &Other = From.Memory.slot(Id);
+    if (Id == Place || Other.Exposed.Why != Exposure::Bits)
+      continue;
+    if (InReals || !isReal(Other.Ty))
+      differ(Id);
+  }
+}
+
+bool Divergence::leak(NodeId Place, Instruction *Write) {
+  if (!Leaks.insert({Place, Write}).second)
+    return false;
+  Current = Place;
+  size_t Before = Differing.size() + DifferingSlots.size();
+  handOver(From.Memory.slot(Flow[Place].InSlot).Owner, Write);
+  differAsBits(Flow[Place].InSlot, false);
+  propagate();
+  return Differing.size() + DifferingSlots.size() > Before;
 }
 
 void Divergence::differ(Value &V) {
@@ -72,16 +199,21 @@ void Divergence::differInCall(CallBase &Site) {
     for (Function *F : From.Whole.functions())
       if (F->hasAddressTaken())
         Pending.push_back(F);
-  if (!From.Whole.callsAt(Site).empty() || From.Annotations.markOf(Site) ||
-      lookUpCall(Site).Does == Effect::Harmless || Site.onlyReadsMemory())
+  if (!isUnseen(From, Site) || Site.onlyReadsMemory())
     return;
-  for (Use &Argument : Site.args())
-    if (Argument->getType()->isPointerTy() &&
-        !Site.onlyReadsMemory(Site.getArgOperandNo(&Argument)))
-      for (const Pointer &Place : From.Memory.pointers().of(Argument))
-        for (SlotId Each :
-             From.Memory.slotsIn(Place.Target, {Place.At, Endless}))
-          differ(Each);
+  const PointsTo &Pointers = From.Memory.pointers();
+  bool IsKnown = lookUpCall(Site).Does != Effect::Unknown;
+  for (ObjectId Owner : objectsOf(Site, Pointers, true)) {
+    if (Pointers.object(Owner).Is != Object::Foreign)
+      handOver(Owner, &Site);
+    // What unseen code leaves behind matters only if it is read again.
+    for (SlotId Each : From.Memory.slotsIn(Owner, {Offsets::at(0), Endless}))
+      if (IsKnown || CopiedTo.contains(Each) ||
+          any_of(From.Memory.slot(Each).Loads, [&](Instruction *Load) {
+            return mayPrecede(&Site, *Load, Owner);
+          }))
+        differ(Each);
+  }
 }
 
 void Divergence::differIn(Instruction &User) {
@@ -117,8 +249,12 @@ void Divergence::mayNotRun(Instruction &I) {
       Pending.push_back(Each.Callee);
     differInCall(*Site);
   } else if (!isa<LoadInst>(I)) {
-    for (SlotId Place : From.Memory.slotsOf(I))
+    for (SlotId Place : From.Memory.slotsOf(I)) {
       differ(Place);
+      differAsBits(Place, true);
+      if (!isReal(From.Memory.slot(Place).Ty))
+        handOver(From.Memory.slot(Place).Owner, &I);
+    }
   }
 }
 
@@ -193,6 +329,10 @@ void Divergence::add(NodeId Decision) {
       else
         Pending.push_back(U);
   }
+  propagate();
+}
+
+void Divergence::propagate() {
   while (!Pending.empty()) {
     Value *Next = Pending.back();
     Pending.pop_back();
@@ -202,7 +342,7 @@ void Divergence::add(NodeId Decision) {
       differIn(*cast<Instruction>(Next));
   }
   if (Allowance == 0 && !Causes.front())
-    fill(Causes, Decision);
+    fill(Causes, Current);
 }
 
 } // namespace taffo

@@ -5,6 +5,7 @@
 #define TAFFO_ESTIMATE_DIVERGENCE_H
 
 #include "ranges/Graph.h"
+#include "ranges/Timeline.h"
 
 #include "llvm/Analysis/PostDominators.h"
 
@@ -19,6 +20,9 @@ public:
   /// Follows the consequences of an error at \p Decision, a node that gives no
   /// real.
   void add(NodeId Decision);
+  /// The same for an error that \p Write leaves in an exposed slot, or that it
+  /// starts with if that is null. Returns whether anything new may differ.
+  bool leak(NodeId Place, llvm::Instruction *Write);
 
   /// The decision that may give \p Id any other of its values, if there is one.
   std::optional<NodeId> causeOf(NodeId Id) const { return Causes[Id]; }
@@ -26,6 +30,12 @@ public:
   llvm::ArrayRef<NodeId> choosersOf(NodeId Id) const { return Choosers[Id]; }
 
 private:
+  void findUnseenCalls();
+  bool mayPrecede(llvm::Instruction *First, llvm::Instruction &Second,
+                  ObjectId Owner);
+  void handOver(ObjectId Owner, llvm::Instruction *Write);
+  void differAsBits(SlotId Place, bool InReals);
+  void propagate();
   void differ(llvm::Value &V);
   void differ(SlotId Place);
   void differIn(llvm::Instruction &User);
@@ -47,6 +57,11 @@ private:
   llvm::DenseMap<SlotId, llvm::SmallVector<SlotId, 1>> CopiedTo;
   llvm::DenseSet<const llvm::Value *> Differing, Followed;
   llvm::DenseSet<SlotId> DifferingSlots;
+  /// The calls of unseen code that may read each object.
+  llvm::DenseMap<ObjectId, llvm::SmallVector<llvm::CallBase *, 2>> Readers;
+  llvm::DenseSet<const llvm::CallBase *> Misled;
+  llvm::DenseSet<std::pair<NodeId, const llvm::Instruction *>> Leaks;
+  Timeline Order;
   /// Instructions with an operand that differs, and functions that may not run.
   std::vector<llvm::Value *> Pending;
   std::map<llvm::Function *, llvm::PostDominatorTree> Trees;

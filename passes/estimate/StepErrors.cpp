@@ -11,12 +11,15 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 
+#include <charconv>
+
 using namespace llvm;
 
 namespace taffo {
 namespace {
 
 constexpr double LibraryUlps = 4;
+constexpr double FoldedUlps = 2;
 constexpr double MantissaShare = 0x1p-28;
 /// Ranges this wide only say that a value is finite.
 constexpr double WidestRange = 0x1p60;
@@ -32,12 +35,33 @@ bool hasBits(double X, int Bits) {
   return Mantissa == std::trunc(Mantissa);
 }
 
-/// A constant that fills its type is likely to stand for one that doesn't fit.
+bool isShortDecimal(double X, bool IsFloat) {
+  std::array<char, 32> Text{};
+  char *First = Text.data(), *Last = First + Text.size();
+  constexpr auto Style = std::chars_format::scientific;
+  Last = IsFloat ? std::to_chars(First, Last, static_cast<float>(X), Style).ptr
+                 : std::to_chars(First, Last, X, Style).ptr;
+  return std::find(First, Last, 'e') - First <= (IsFloat ? 6 : 13);
+}
+
+/// How far a constant may be from what the source means. Unless it reads as a
+/// short decimal it may have been folded from several, and where they cancel,
+/// as in 1 - 0.999f, its last bits are zeros that say nothing.
 double literalError(double X, const Type *Ty) {
-  bool IsWhole = X == std::trunc(X) && std::abs(X) <= 0x1p24;
-  return IsWhole || !std::isfinite(X) || hasBits(X, Ty->isFloatTy() ? 13 : 32)
-             ? 0
-             : ieeeRounding(Ty).at(std::abs(X));
+  X = std::abs(X);
+  bool IsFloat = Ty->isFloatTy();
+  if (!std::isfinite(X) || (X == std::trunc(X) && X <= 0x1p24) || hasBits(X, 1))
+    return 0;
+  int Bits = 2;
+  while (!hasBits(X, Bits))
+    ++Bits;
+  double LastBit = std::ldexp(2.0, std::ilogb(X) - Bits);
+  if (Bits <= (IsFloat ? 13 : 32) && LastBit >= (IsFloat ? 0x1p-16 : 0x1p-40))
+    return 0;
+  if (isShortDecimal(X, IsFloat))
+    return ieeeRounding(Ty).at(X);
+  return std::max(ieeeRounding(Ty, FoldedUlps).at(X),
+                  std::min(LastBit, ieeeRounding(Ty).at(1)));
 }
 
 double distanceTo(Format Form, double X) {
@@ -82,8 +106,11 @@ Interval Loss::around(Interval Range) const {
 }
 
 StepErrors::StepErrors(const Graph &Flow, const Subject &From,
-                       const Plan &Chosen, const StepPrices &Prices)
-    : Flow(Flow), Chosen(Chosen), Own(Flow.size()), Entries(Flow.size()) {
+                       const Plan &Chosen, const Board &Profile)
+    : Flow(Flow), Chosen(Chosen),
+      Saturates(Profile.Overflow == OverflowMode::Saturate), Own(Flow.size()),
+      Entries(Flow.size()) {
+  StepPrices Prices(Flow, From.Whole, Profile);
   findRanges();
   for (const Component &Each : reverse(Flow.Components))
     if (!Each.IsCycle)
@@ -122,6 +149,10 @@ void StepErrors::findRanges() {
           Each.Assumed->Declared.widenedBy(Each.Assumed->Of->Says.Error);
     if (any_of(Each.Through, [&](Term Via) { return stated(Via.Of) > 0; }))
       Each.Terms.clear();
+    if (Each.Is == Op::Constant && Each.Given.isPoint())
+      if (double Error = literalError(Each.Given.lo(), Each.Ty);
+          Error > Each.Given.magnitude() * 0x1p-21)
+        Each.Given = Each.Given.widenedBy(Error);
     if (stated(Id) == 0)
       continue;
     if (Each.Is == Op::Slot) {
@@ -148,15 +179,27 @@ void StepErrors::findRanges() {
   }
 }
 
-/// An annotation also bounds the float arithmetic that leads only to it, as in
+/// An annotation also bounds the arithmetic that leads only to it, as in
 /// x = atof(text) / 100.
 void StepErrors::narrowOperandsOf(NodeId Id) {
   const Node &Each = Flow[Id];
   bool IsAssumed = Each.Assumed && Each.Is != Op::Load;
+  const Step &Planned = Chosen[Id];
+  // Rounding an operand on its way in could hide any part of it.
+  bool RoundsOperands =
+      Planned.isConverted() &&
+      any_of(zip(Each.Inputs, Planned.Operands), [&](auto Pair) {
+        auto [In, Form] = Pair;
+        return Form.isFixed() && !Chosen.Proven.at(In).isPoint() &&
+               Form != Chosen[In.From].Form.inRegister();
+      });
   if (!Values[Id].isFinite() ||
-      (!IsAssumed && (Chosen[Id].isConverted() || !isFormula(Id))))
+      (!IsAssumed && (RoundsOperands || !isFormula(Id))))
     return;
-  Interval Result = Values[Id].widenedBy(Values[Id].magnitude() * 0x1p-12);
+  Interval Result = Values[Id].widenedBy(
+      Values[Id].magnitude() * std::max(0x1p-12, 2 * Planned.Share) +
+      Planned.Wanted.Absolute +
+      (Planned.Form.isFixed() ? 8 * Planned.Form.step() : 0));
   for (auto [Index, In] : enumerate(Each.Inputs)) {
     Interval Other = Arriving[Id][Each.Inputs.size() - 1 - Index];
     Interval Limit = Interval::unknown();
@@ -182,7 +225,7 @@ double StepErrors::widthOf(NodeId Id) const {
   Interval Range = Values[Id];
   if (!Range.isFinite() || Range.magnitude() > WidestRange)
     return Infinity;
-  // The ranges take each constant as it was compiled.
+  // The ranges take most constants as they were compiled.
   return Range.isEmpty()
              ? 0
              : Range.hi() - Range.lo() + Range.magnitude() * 0x1p-20;
@@ -295,6 +338,14 @@ Loss StepErrors::integerLoss(NodeId Id, const StepPrices &Prices) const {
   return lossOf(*Cost);
 }
 
+bool StepErrors::mayClamp(NodeId Id) const {
+  const std::optional<Assumption> &Assumed = Flow[Id].Assumed;
+  return Chosen.Proven.isClamped(Id) ||
+         (Chosen.checks(Id) &&
+          (Saturates || !Assumed ||
+           keptBounds(*Assumed) != checkedBounds(*Assumed)));
+}
+
 bool StepErrors::isFormula(NodeId Id) const {
   Op Is = Flow[Id].Is;
   return (Is >= Op::Add && Is <= Op::Absolute) || Is == Op::Math ||
@@ -352,7 +403,7 @@ Interval StepErrors::slopes(NodeId Id, unsigned Index,
   else if (Each.Is == Op::Math)
     Result = slopesOf(Each.Function, {In.data(), In.size()}, Index);
   // A check may clamp, which only ever shortens an error.
-  if (Chosen.checks(Id) || Chosen.Proven.isClamped(Id))
+  if (mayClamp(Id))
     Result = Result.join(Interval::point(0));
   return Result.withNaN(false);
 }

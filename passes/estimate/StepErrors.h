@@ -31,7 +31,7 @@ public:
   using Operands = llvm::SmallVector<Interval, 2>;
 
   StepErrors(const Graph &Flow, const Subject &From, const Plan &Chosen,
-             const StepPrices &Prices);
+             const Board &Profile);
 
   Interval of(NodeId Id) const { return Values[Id]; }
   /// The largest error that the range of \p Id leaves room for.
@@ -50,6 +50,9 @@ public:
   }
   /// What error(...) says of the inputs that reach \p Id.
   double stated(NodeId Id) const;
+
+  /// Whether a check may move \p Id back into its range.
+  bool mayClamp(NodeId Id) const;
 
   /// Whether \p Id is a function of its operands alone, and no choice of one.
   bool isFormula(NodeId Id) const;
@@ -70,6 +73,7 @@ private:
 
   const Graph &Flow;
   const Plan &Chosen;
+  bool Saturates;
   std::vector<Interval> Values;
   std::vector<Operands> Arriving;
   std::vector<Loss> Own;

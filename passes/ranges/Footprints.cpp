@@ -21,6 +21,8 @@ struct Footprint {
   double Low = 0;
   double High = 0;
   int64_t Outer = 0;
+  /// All that the loops inside add.
+  Interval Inner = Interval::point(0);
 };
 
 std::optional<Footprint> footprint(Instruction &Access, const Loop &L,
@@ -46,6 +48,9 @@ std::optional<Footprint> footprint(Instruction &Access, const Loop &L,
   if (!Evolution.isLoopInvariant(Found.Base, &L))
     return std::nullopt;
   for (auto [Bytes, Trips] : Inner) {
+    Found.Inner =
+        Found.Inner + Interval::point(static_cast<double>(Bytes)) *
+                          Interval::between(0, std::max(Trips - 1, 0.0));
     if (static_cast<double>(std::abs(Bytes)) >= std::abs(Found.Stride))
       Found.Outer = std::gcd(Found.Outer, Bytes);
     else
@@ -85,6 +90,30 @@ bool iterationsAreApart(ArrayRef<Instruction *> Accesses, const Loop &L,
          (All->Outer == 0 ||
           static_cast<double>(All->Outer) >=
               std::abs(All->Stride) * From.Integers.trips(L).Bound);
+}
+
+/// Banerjee's test: bounds the distance between the two addresses.
+bool mayTouchLater(Instruction &First, Instruction &Then, const Loop &L,
+                   const Subject &From) {
+  Function &In = *L.getHeader()->getParent();
+  for (Instruction *Access : {&First, &Then})
+    if (Access->getFunction() != &In || !accessOf(*Access).first)
+      return true;
+  std::optional<Footprint> A = footprint(First, L, From),
+                           B = footprint(Then, L, From);
+  const auto *Distance =
+      A && B && A->Base->getType() == B->Base->getType()
+          ? dyn_cast<SCEVConstant>(
+                From.Whole.evolution(In).getMinusSCEV(B->Base, A->Base))
+          : nullptr;
+  if (!Distance)
+    return true;
+  double Last = std::max(From.Integers.trips(L).Bound - 1, 1.0);
+  // Numbers in one slot either coincide or lie whole elements apart.
+  return (Interval::point(B->Stride - A->Stride) * Interval::between(0, Last) +
+          Interval::point(B->Stride) * Interval::between(1, Last) + B->Inner -
+          A->Inner)
+      .contains(-Distance->getAPInt().signedRoundToDouble());
 }
 
 std::optional<Sweep> sweepOf(Instruction &Access, Value &Address,

@@ -11,6 +11,11 @@ namespace taffo {
 bool iterationsAreApart(llvm::ArrayRef<llvm::Instruction *> Accesses,
                         const llvm::Loop &L, const Subject &From);
 
+/// Whether \p Then may touch a place that \p First did in an earlier iteration
+/// of \p L.
+bool mayTouchLater(llvm::Instruction &First, llvm::Instruction &Then,
+                   const llvm::Loop &L, const Subject &From);
+
 /// All the addresses that an access may have, in one object.
 struct Sweep {
   ObjectId Owner;

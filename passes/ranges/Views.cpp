@@ -166,7 +166,8 @@ bool SlotReader::mayReach(const Access &First, const Access &Then,
          any_of(Order.loopsAround(First.When, Then.When, Since),
                 [&](const Loop *L) {
                   return !L ||
-                         !iterationsAreApart({First.At, Then.At}, *L, From);
+                         (!iterationsAreApart({First.At, Then.At}, *L, From) &&
+                          mayTouchLater(*First.At, *Then.At, *L, From));
                 });
 }
 

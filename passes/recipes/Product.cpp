@@ -150,6 +150,21 @@ std::optional<Attempt> byShortPieces(const Request &P) {
                      P.rounding(P.Right - Right)};
 }
 
+/// Two one-word products, which leave room for about 21 bits of each factor.
+std::optional<Attempt> byTwoPieces(Request P) {
+  constexpr int Half = 11;
+  int BitsA = static_cast<int>(P.A.signedBits());
+  int BitsB = static_cast<int>(P.B.signedBits());
+  int Low = 32 - std::min(BitsB, 32 - Half);
+  P = narrowed(P, BitsA - 2 * Low, BitsB - (32 - Low));
+  if (P.Right < Low || Low > 16)
+    return std::nullopt;
+  Word Sum = ashr(P.A, Low) * P.B + ashr((P.A & ((1 << Low) - 1)) * P.B, Low);
+  return Attempt{rescale(Sum, Low - P.Right, P.Width, P.Mode),
+                 P.Inherited + std::ldexp(1.0, Low - P.Right) +
+                     P.rounding(P.Right - Low)};
+}
+
 /// Sums 32-bit products, for 64-bit factors.
 Attempt byLongPieces(const Request &P, double Allowed) {
   Attempt Result{P.A.recipe().constant(P.Width, 0), P.Inherited};
@@ -210,8 +225,11 @@ void addNarrowAttempts(const Request &P, std::vector<Attempt> &Attempts) {
     }
   if (P.B.isConstant() && P.Right > 32)
     addPlainAttempts(narrowed(P, 0, P.Right - 32), Attempts);
-  if (!P.A.recipe().hasWideMultiply())
-    addPlainAttempts(narrowed(P, 0, BitsB - 16), Attempts);
+  if (P.A.recipe().hasWideMultiply())
+    return;
+  addPlainAttempts(narrowed(P, 0, BitsB - 16), Attempts);
+  if (std::optional<Attempt> Pieces = byTwoPieces(P))
+    Attempts.push_back(*Pieces);
 }
 
 /// \p Tolerance is in steps of the result.

@@ -86,6 +86,8 @@ std::string describe(const Graph &Flow, const Plan &Chosen, Contribution Part) {
   case ErrorCause::Input:
     return "the error(...) of " + Name;
   case ErrorCause::Decision:
+    if (Each.Is == Op::Slot)
+      return Name + " that is read as bits or by unseen code";
     return Name + " that an error may change";
   case ErrorCause::Feedback:
     return "feedback through " + Name + " that may let errors grow";

@@ -20,7 +20,7 @@
 
 // A tight one buys a wider sum.
 // RUN: %{taffo} --set maxError.sum=4e-7 && FileCheck %s --check-prefix=TIGHT < %t.txt
-// TIGHT: 'a': s2.30
+// TIGHT: 'total' in dot: s8.56
 // TIGHT: sum: absolute error at most {{.*}}, of 4e-07 allowed
 
 // RUN: rm %t && not %{taffo} --set maxError=1e-20 2>&1 | FileCheck %s --check-prefix=UNMET
