@@ -1,8 +1,11 @@
 #include "estimate/Pace.h"
 
+#include "estimate/Frequency.h"
 #include "memory/Scaling.h"
+#include "program/Catalogue.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 
@@ -21,6 +24,9 @@ constexpr double LongDelay = 3;
 /// A store that is read this soon holds up its reader.
 constexpr int64_t NearPasses = 8;
 constexpr size_t MostAccesses = 64;
+constexpr double DmaBytesPerCycle = 8;
+/// Like a loop of unknown length, a transfer of unknown size is taken as short.
+constexpr int64_t UsualTransferBytes = 256;
 
 struct Access {
   NodeId Id;
@@ -51,6 +57,12 @@ bool isInOrder(const Access &Each) {
          Each.Stride == -Each.Bytes;
 }
 
+double bytesByDma(const CallBase &Copy) {
+  if (!Copy.getCalledFunction()->getName().starts_with("hero_memcpy"))
+    return 0;
+  return static_cast<double>(constantLength(Copy).value_or(UsualTransferBytes));
+}
+
 bool isLoadOrStore(const Node &Each) {
   return Each.Is == Op::Load || Each.Is == Op::Store;
 }
@@ -61,6 +73,11 @@ Pace::Pace(const Graph &Flow, const Subject &From, const StepPrices &Prices,
            ArrayRef<Step> Steps)
     : Flow(Flow), From(From), Prices(Prices), Steps(Steps),
       Places(Flow.size()) {
+  if (From.Whole.modules().size() > 1 &&
+      From.Whole.coreOf(*From.Whole.modules().back()).HasFloatUnit) {
+    creditFusedProducts();
+    chargeTransfers();
+  }
   MapVector<const Loop *, SmallVector<NodeId>> Loops;
   for (const Component &Each : Flow.Components)
     for (NodeId Id : Each.Members) {
@@ -79,6 +96,64 @@ Pace::Pace(const Graph &Flow, const Subject &From, const StepPrices &Prices,
     Packed.insert_range(Group.Addresses);
   for (const auto &[L, Nodes] : Loops)
     study(*L, Nodes);
+}
+
+/// A product that is added takes one instruction in float. In a running sum
+/// that is offset by the tiling which the converted loop gets.
+void Pace::creditFusedProducts() {
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    if (Flow[Id].Is != Op::Multiply || !Flow[Id].Ty->isFloatTy() ||
+        Flow.Users[Id].size() != 1)
+      continue;
+    const Node &User = Flow[Flow.Users[Id].front().Of];
+    if (isSum(User.Is) && !Flow.Components[User.InComponent].IsCycle &&
+        Flow.placeOf(Id)->getModule() == From.Whole.modules().back())
+      Places[Id].Surcharge = -Prices.floatCycles(Id);
+  }
+}
+
+/// All the cores wait for a transfer. It may be hidden behind their work, but
+/// less so the quicker that gets.
+void Pace::chargeTransfers() {
+  const Module *Device = From.Whole.modules().back();
+  Frequencies Runs(From);
+  DenseSet<SlotId> Scalable;
+  for (const ScalableGroup &Group : findScalableGroups(From.Whole, From.Memory))
+    Scalable.insert_range(Group.Slots);
+  struct Traffic {
+    SmallSetVector<Instruction *, 2> Copies;
+    SmallVector<NodeId> Accesses;
+    double SavedShare = 0;
+    double Runs = 0;
+  };
+  MapVector<unsigned, Traffic> ByCell;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    const Node &Each = Flow[Id];
+    if (Each.Is == Op::Slot && Steps[Id].Form.isFixed() &&
+        Scalable.contains(Each.InSlot)) {
+      const Slot &Place = From.Memory.slot(Each.InSlot);
+      Traffic &Own = ByCell[Place.Cell];
+      Own.SavedShare = 1 - static_cast<double>(Steps[Id].Form.Bits) /
+                               Each.Ty->getScalarSizeInBits();
+      Own.Copies.insert_range(make_second_range(Place.CopiedFrom));
+    } else if (Instruction *At = Flow.placeOf(Id);
+               isLoadOrStore(Each) && At->getModule() == Device) {
+      Traffic &Own =
+          ByCell[From.Memory.slot(From.Memory.slotsOf(*At).front()).Cell];
+      Own.Accesses.push_back(Id);
+      Own.Runs += Runs.of(At);
+    }
+  }
+  for (const auto &[Cell, Own] : ByCell) {
+    double Bytes = 0;
+    for (Instruction *Copy : Own.Copies)
+      if (Copy->getModule() == Device)
+        Bytes += Runs.of(Copy) * bytesByDma(*cast<CallBase>(Copy));
+    for (NodeId Id : Own.Accesses)
+      Places[Id].Surcharge = Own.SavedShare * Bytes / DmaBytesPerCycle *
+                             From.Whole.coreOf(*Device).Count /
+                             std::max(Own.Runs, 1.0);
+  }
 }
 
 bool Pace::hasVectorForm(NodeId Id) const {
@@ -180,7 +255,7 @@ double Pace::inFloat(NodeId Id) const {
   if (isLoadOrStore(Each))
     Cycles -= Prices.coreOf(Id).Cycles.Load *
               (Places[Id].FixedVectorizes ? 32 / VectorBits : 1);
-  return Cycles;
+  return Cycles + Places[Id].Surcharge;
 }
 
 double Pace::converted(NodeId Id, double Cycles) const {

@@ -11,7 +11,7 @@
 namespace taffo {
 
 /// The cycles that a node adds to its loop. On a microcontroller, and outside
-/// loops, they are just its prices.
+/// loops, they are just its prices, and on an accelerator its data's transfers.
 class Pace {
 public:
   Pace(const Graph &Flow, const Subject &From, const StepPrices &Prices,
@@ -29,8 +29,13 @@ private:
     bool IsOnChain = false;
     bool FloatVectorizes = false;
     bool FixedVectorizes = false;
+    /// What it costs in float beyond its price, such as an access's part in the
+    /// transfers that narrowing its array would save.
+    double Surcharge = 0;
   };
 
+  void creditFusedProducts();
+  void chargeTransfers();
   void study(const llvm::Loop &L, llvm::ArrayRef<NodeId> Nodes);
   void markChain(llvm::ArrayRef<NodeId> Nodes,
                  const llvm::DenseSet<NodeId> &Starts,

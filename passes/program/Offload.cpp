@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Frontend/Offloading/Utility.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/IRBuilder.h"
@@ -119,6 +120,22 @@ void removeGpuFlag(Module &Device) {
   for (MDNode *Flag : Old)
     if (!Flag->getOperand(1).equalsStr("openmp-device"))
       Flags->addOperand(Flag);
+}
+
+/// The accelerator has no vectors, and a fallback is built for size, so LLVM
+/// would warn about every `simd` loop.
+void removeVectorHints(Module &Code, StringRef Prefix) {
+  DenseMap<MDNode *, MDNode *> Plain;
+  for (Function &Each : Code)
+    if (Each.getName().starts_with(Prefix))
+      for (Instruction &Step : instructions(Each))
+        if (MDNode *Hints = Step.getMetadata(LLVMContext::MD_loop)) {
+          MDNode *&Own = Plain[Hints];
+          if (!Own)
+            Own = makePostTransformationMetadata(Code.getContext(), Hints,
+                                                 {"llvm.loop.vectorize."}, {});
+          Step.setMetadata(LLVMContext::MD_loop, Own);
+        }
 }
 
 /// Makes an external function that calls \p Callee, which becomes internal,
@@ -318,6 +335,8 @@ Error pairOffloads(Module &Host, Module &Device, const ParentNames &Parents,
   removeTables(Host);
   removeTables(Device);
   removeGpuFlag(Device);
+  removeVectorHints(Device, "");
+  removeVectorHints(Host, KernelPrefix);
   keepStridedBegins(Host);
   for (auto [Index, Each] : enumerate(Entries)) {
     if (!Each.isRegion()) {

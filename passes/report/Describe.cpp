@@ -13,6 +13,12 @@ namespace {
 constexpr const char *PassName = "taffo";
 constexpr size_t MostCopies = 32;
 
+/// The function that Clang outlined \p Name from, or else that name itself.
+StringRef sourceName(StringRef Name) {
+  Name = Name.split(".omp_outlined").first;
+  return Name.consume_front(KernelPrefix) ? Name.rsplit("_l").first : Name;
+}
+
 class Describer {
 public:
   Describer(const Graph &Flow, const Subject &From, const Plan &Chosen)
@@ -90,7 +96,8 @@ void Describer::add(NodeId Id, const void *Key, VariableReport Text) {
   // The host's version of a kernel hardly ever runs.
   if (Place && From.Whole.modules().size() > 1 &&
       Place->getModule() == From.Whole.modules().front() &&
-      Place->getFunction()->hasFnAttribute(KernelAttribute))
+      (Place->getFunction()->hasFnAttribute(KernelAttribute) ||
+       Place->getFunction()->getName().starts_with(KernelPrefix)))
     return;
   Text.Range = Interval::empty();
   const void *Version = Place ? Place->getFunction() : Flow[Id].Origin;
@@ -161,8 +168,12 @@ Report Describer::run(ArrayRef<double> FloatCycles) {
       const auto *Scope = dyn_cast_or_null<DILocalScope>(Variable->getScope());
       std::tie(Text.Name, Text.Function, Text.File, Text.Line, Text.Annotated) =
           std::tuple(Variable->getName(),
-                     Scope ? Scope->getSubprogram()->getName() : "",
+                     Scope ? sourceName(Scope->getSubprogram()->getName()) : "",
                      Variable->getFilename(), Variable->getLine(), false);
+      // OpenMP's private copies have no line of their own.
+      if (Scope && Text.Line == 0)
+        std::tie(Text.File, Text.Line) =
+            std::tuple(Scope->getFilename(), Scope->getSubprogram()->getLine());
       add(Id, Variable, Text);
     }
   }

@@ -216,6 +216,16 @@ Error prepareDevice(const Session &Run, Unit &Whole) {
   if (!Runtime)
     return Runtime.takeError();
   Error Problems = Error::success();
+  if (const Function *Push =
+          Whole.Main.Code->getFunction("__tgt_push_mapper_component"))
+    if (any_of(Push->users(), [](const User *Call) {
+          return !cast<Instruction>(Call)->getFunction()->use_empty();
+        }))
+      Problems = joinErrors(
+          std::move(Problems),
+          createStringError(placeOfUse(*Push) +
+                            "the accelerator doesn't support OpenMP's 'declare "
+                            "mapper'; map the members directly"));
   StringSet<> Reported;
   for (const Function &Callee : *Whole.Device.Code) {
     StringRef Name = Callee.getName();
