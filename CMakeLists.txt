@@ -40,7 +40,8 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${TAFFO_WERROR}>:-Werror>)
 # GCC 12 raises these inside LLVM's headers and std::string, once it has inlined them.
 # scripts/lint runs Clang's counterparts.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict)
+  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-nonnull
+                      -Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)
   # As Clang does, inline functions although they are position-independent.
   add_compile_options(-fno-semantic-interposition)
 endif()

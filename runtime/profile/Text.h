@@ -194,8 +194,9 @@ inline bool findBlock(const char *From, const char *End, Block &Found) {
       Found.Tallies = Found.Tallies ? Found.Tallies : Line;
     else if (Found.Tallies)
       return false;
-    while (Line != End && *Line++ != '\n')
-      continue;
+    while (Line != End)
+      if (*Line++ == '\n')
+        break;
   }
   return false;
 }

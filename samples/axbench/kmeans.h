@@ -48,7 +48,7 @@ static inline void moveCentres(Colour *pixels, const char *labels, int count,
   Colour sums[Clusters] = {{0}};
   int members[Clusters] = {0};
   for (int i = 0; i < count; i++) {
-    int k = labels[i];
+    int k = (unsigned char)labels[i];
     members[k]++;
     for (int c = 0; c < 3; c++)
       sums[k][c] += pixels[i][c];
