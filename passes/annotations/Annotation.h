@@ -25,6 +25,8 @@ struct Facts {
   bool Final = false;
   bool Disabled = false;
   std::optional<std::string> Buffer;
+  /// Precision is judged as if the values were this share of what Range allows.
+  double Share = 1;
 };
 
 struct Pattern {

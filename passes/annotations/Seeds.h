@@ -92,8 +92,9 @@ public:
   /// A part for reals that always stay in \p Range.
   const Part &addFinalRange(Seed Origin, std::string Name, Interval Range);
   /// Replaces the range that was annotated, before the program is simplified.
-  void setRange(const Part &Of, Interval Range) {
+  void setRange(const Part &Of, Interval Range, double Share) {
     Parts[Of.Id].Says.Range = Range;
+    Parts[Of.Id].Says.Share = Share;
   }
 
 private:

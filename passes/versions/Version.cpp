@@ -11,8 +11,11 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
+
+#include <cmath>
 
 using namespace llvm;
 
@@ -79,6 +82,39 @@ bool giveUpAtStops(Function &Entry) {
   return Found;
 }
 
+/// The smallest batches of a class need precision too: a tenth of the size
+/// takes thirteen bits from a product of four. A range that avoids zero may be
+/// a divisor's, whose largest batches need the most, so there it is a
+/// compromise.
+double leastShare(const ClassRange &Of, Interval Narrowed) {
+  if (Narrowed.isPoint())
+    return 1;
+  double Share =
+      std::min(Of.Range.magnitude() / Of.Slack / Narrowed.magnitude(), 1.0);
+  return Narrowed.contains(0) ? Share : std::sqrt(Share);
+}
+
+/// An integer parameter that the class gives one value becomes a constant.
+void pinIntegers(Function &Kernel, ArrayRef<ClassRange> Class) {
+  constexpr double Exact = 0x1p53;
+  for (Argument &Parameter : Kernel.args())
+    for (const ClassRange &Each : Class) {
+      if (Parameter.getName() != Each.Name || !Each.Range.isPoint() ||
+          !Parameter.getType()->isIntegerTy() || Each.Range.magnitude() > Exact)
+        continue;
+      IRBuilder<> Builder(
+          &*Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      Value *Pinned = Builder.CreateSExtOrTrunc(
+          Builder.getInt64(static_cast<int64_t>(Each.Range.lo())),
+          Parameter.getType());
+      Parameter.replaceAllUsesWith(Pinned);
+      Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+          Builder.CreateICmpNE(&Parameter, Pinned), Builder.GetInsertPoint(),
+          /*Unreachable=*/true));
+      Builder.CreateIntrinsic(Intrinsic::trap, {});
+    }
+}
+
 } // namespace
 
 Function *addEntry(Function &Kernel) {
@@ -136,7 +172,9 @@ Error narrowTo(ArrayRef<ClassRange> Class, StringRef Kernel,
     if (Declared.meet(Each.Range).isEmpty())
       return createStringError("'" + Each.Name + "' is annotated to stay in " +
                                Declared.str());
-    Annotations.setRange(*Named, Declared.meet(Each.Range));
+    Interval Range = Declared.meet(Each.Range);
+    Annotations.setRange(*Named, Range,
+                         Named->Says.Final ? 1 : leastShare(Each, Range));
   }
   return Error::success();
 }
@@ -158,6 +196,7 @@ Expected<MadeVersion> makeVersion(Side In, StringRef Kernel,
       Converts |= Chosen[Id].isConverted() && Flow[Id].Is != Op::Constant &&
                   !isMove(Flow[Id].Is);
   };
+  pinIntegers(*In.Code->getFunction(Kernel), Class);
   MadeVersion Result;
   if (Error Problem = tune(In, {}, Profile, Options).moveInto(Result.Decisions))
     return Problem;

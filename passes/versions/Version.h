@@ -16,6 +16,8 @@ namespace taffo {
 struct ClassRange {
   std::string Name;
   Interval Range;
+  /// How many times smaller than the range a batch of the class may be.
+  double Slack = 1;
 };
 
 struct MadeVersion {

@@ -350,7 +350,7 @@ void MadeVersions::Engine::work() {
       return;
     Class Next = Queue.front();
     Guard.unlock();
-    Compiled Made = compile(Served, Next);
+    Compiled Made = compile(Served, Next, Settings.Base);
     Guard.lock();
     install(Records.at(Next), std::move(Made));
     Queue.pop_front();

@@ -136,7 +136,7 @@ Expected<std::shared_ptr<Code>> load(std::unique_ptr<MemoryBuffer> Object,
 }
 
 Expected<std::shared_ptr<Code>> make(const detail::Kernel &Served,
-                                     const Class &For) {
+                                     const Class &For, double Base) {
   Expected<Board> Profile = parseBoard(Served.Board);
   if (!Profile)
     return Profile.takeError();
@@ -153,7 +153,7 @@ Expected<std::shared_ptr<Code>> make(const detail::Kernel &Served,
 
   std::vector<ClassRange> Ranges;
   for (const detail::Range &Each : ArrayRef(For.Ranges, For.Count))
-    Ranges.push_back({Each.Name, Interval::between(Each.Lo, Each.Hi)});
+    Ranges.push_back({Each.Name, Interval::between(Each.Lo, Each.Hi), Base});
   Expected<MadeVersion> Made = makeVersion(
       {&Kernel, Machine->get()}, Served.Name, Ranges, *Profile, false);
   if (!Made)
@@ -174,7 +174,7 @@ Expected<std::shared_ptr<Code>> make(const detail::Kernel &Served,
 
 } // namespace
 
-Compiled compile(const detail::Kernel &Served, const Class &For) {
+Compiled compile(const detail::Kernel &Served, const Class &For, double Base) {
   Gate &Exit = Gate::get();
   if (pid_t First = 0; !Exit.UsedBy.compare_exchange_strong(First, getpid()) &&
                        First != getpid())
@@ -184,7 +184,7 @@ Compiled compile(const detail::Kernel &Served, const Class &For) {
     return {nullptr, "the program is exiting"};
   auto Start = std::chrono::steady_clock::now();
   Compiled Result;
-  if (Error Problem = make(Served, For).moveInto(Result.Version))
+  if (Error Problem = make(Served, For, Base).moveInto(Result.Version))
     Result.Reason = toString(std::move(Problem));
   Result.Seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)

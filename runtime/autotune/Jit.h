@@ -27,7 +27,7 @@ struct Compiled {
 };
 
 /// A process makes one version at a time, and none once it has begun to exit.
-Compiled compile(const detail::Kernel &Served, const Class &For);
+Compiled compile(const detail::Kernel &Served, const Class &For, double Base);
 
 } // namespace taffo::autotune
 

@@ -19,8 +19,9 @@ template <class Bits> Bits ordered(Bits X) {
   return X ^ (X >> (8 * sizeof X - 1) & Magnitude);
 }
 
+/// Not inlined, and on a board not unrolled: all ten of these are linked.
 template <class T, bool IsReal>
-Extremes<T> scan(const Field &Of, const Argument &In) {
+[[gnu::noinline]] Extremes<T> scan(const Field &Of, const Argument &In) {
   size_t Elements = In.Bytes / Of.ElementBytes, Count = Of.Count;
   if (Count * sizeof(T) == Of.ElementBytes) {
     Count *= Elements;
@@ -28,29 +29,23 @@ Extremes<T> scan(const Field &Of, const Argument &In) {
   }
   auto Read = [](const char *At) {
     T X;
-    __builtin_memcpy(&X, At, sizeof X);
+    __builtin_memcpy(&X, __builtin_assume_aligned(At, alignof(T)), sizeof X);
     if constexpr (IsReal)
       X = ordered(X);
     return X;
   };
   const char *At = static_cast<const char *>(In.Address) + Of.Offset;
   T Least = Read(At), Most = Least;
-  auto Walk = [&](auto Aligned) {
-    for (size_t Element = 0; Element < Elements; ++Element)
-      for (size_t I = 0; I < Count; ++I) {
-        T X = Read(Aligned(At + Element * Of.ElementBytes + I * sizeof(T)));
-        Least = X < Least ? X : Least;
-        Most = X > Most ? X : Most;
-      }
-  };
-  // Only packed structs need loads byte by byte.
-  if ((reinterpret_cast<uintptr_t>(At) | Of.ElementBytes) % alignof(T) == 0)
-    Walk([](const char *Place) {
-      return static_cast<const char *>(
-          __builtin_assume_aligned(Place, alignof(T)));
-    });
-  else
-    Walk([](const char *Place) { return Place; });
+#pragma nounroll
+  for (size_t Element = 0; Element < Elements; ++Element)
+#if !__STDC_HOSTED__
+#pragma nounroll
+#endif
+    for (size_t I = 0; I < Count; ++I) {
+      T X = Read(At + Element * Of.ElementBytes + I * sizeof(T));
+      Least = X < Least ? X : Least;
+      Most = X > Most ? X : Most;
+    }
   return {Least, Most};
 }
 
@@ -70,7 +65,13 @@ Extremes<double> scanIntegers(const Field &Of, const Argument &In) {
                                 : Widen(scan<Unsigned, false>(Of, In));
 }
 
-Extremes<double> rangeOf(const Field &Of, const Argument &In) {
+[[gnu::noinline]] Extremes<double> rangeOf(const Field &Of,
+                                           const Argument &In) {
+  // A packed struct's members have no class, and so are left to float.
+  if (((reinterpret_cast<uintptr_t>(In.Address) + Of.Offset) |
+       Of.ElementBytes) &
+      (Of.NumberBytes - 1))
+    return {__builtin_nan(""), __builtin_nan("")};
   bool IsReal = Of.Is == Field::Real;
   switch (Of.NumberBytes) {
   case 1:
@@ -92,19 +93,17 @@ bool isSameName(const char *A, const char *B) {
 
 double magnitude(const Range &Of) { return -Of.Lo > Of.Hi ? -Of.Lo : Of.Hi; }
 
-bool fits(const Kernel &Served, const Range &Batch, const Range &Listed,
-          double Slack) {
+bool fits(const Kernel &Served, const Range &Batch, const Range &Listed) {
   if (!(Batch.Lo >= Listed.Lo && Batch.Hi <= Listed.Hi))
     return false;
   // Small numbers would starve in the formats of large ones; integers are
   // exact.
   const Variable *Of = findVariable(Served, Listed.Name);
   return (Of->FieldCount != 0 && Of->Fields->Is != Field::Real) ||
-         magnitude(Batch) * Slack >= magnitude(Listed);
+         magnitude(Batch) * ListedSlack >= magnitude(Listed);
 }
 
-bool holds(const Kernel &Served, const Version &Listed, const Class &Batch,
-           double Slack) {
+bool holds(const Kernel &Served, const Version &Listed, const Class &Batch) {
   if (Batch.Count > MaxRanges)
     return false;
   for (unsigned I = 0; I < Batch.Count; ++I) {
@@ -113,7 +112,7 @@ bool holds(const Kernel &Served, const Version &Listed, const Class &Batch,
       return false;
     for (unsigned J = 0; J < Listed.RangeCount; ++J)
       if (isSameName(Each.Name, Listed.Ranges[J].Name) &&
-          !fits(Served, Each, Listed.Ranges[J], Slack))
+          !fits(Served, Each, Listed.Ranges[J]))
         return false;
   }
   return true;
@@ -204,7 +203,7 @@ void ListedVersions::serve(const Argument *Arguments, void *Result) {
     Class Batch = Own.Function ? Own.Call(Own.Function, Arguments)
                                : measure(Served, Served.Chosen, Arguments);
     for (unsigned I = 0; I < Served.VersionCount; ++I)
-      if (holds(Served, Served.Versions[I], Batch, Slack)) {
+      if (holds(Served, Served.Versions[I], Batch)) {
         IsTuned = Served.Versions[I].Run &&
                   attempt(Served, Served.Versions[I], Arguments, Result);
         break;

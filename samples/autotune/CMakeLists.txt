@@ -17,6 +17,7 @@ foreach(Name blackscholes fft inversek2j jmeint kmeans sobel)
   # Only for comparison: the same kernel, tuned once for all classes.
   taffo_add_library(${Name}-static SOURCES kernels/${Name}.c
                     BOARD ${BOARD} SET ${SETTINGS})
+  target_compile_options(${Name}-static PRIVATE -Wno-taffo)
   target_compile_definitions(${Name}-static PRIVATE ${Name}=${Name}Static)
   target_link_libraries(${Name} PRIVATE ${Name}-static)
 endforeach()

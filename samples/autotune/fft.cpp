@@ -25,7 +25,7 @@ struct Batch {
 } // namespace
 
 int main() {
-  Tuner<fft> tuner(classOf, {.Patience = 0});
+  Tuner<fft> tuner(classOf, {.Base = 2, .Patience = 0});
   for (int points : {256, 1024, 4096})
     measureClass<Batch>(tuner, fftStatic, points);
 }

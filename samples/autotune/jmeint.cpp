@@ -57,7 +57,7 @@ struct Batch {
 } // namespace
 
 int main() {
-  Tuner<jmeint> tuner(classOf, {.Patience = 0});
+  Tuner<jmeint> tuner(classOf, {.Base = 100, .Patience = 0});
   for (real world : {1.0F, 100.0F})
     for (bool areApart : {false, true})
       measureClass<Batch>(tuner, jmeintStatic, world, areApart);

@@ -32,7 +32,7 @@ struct Batch {
 } // namespace
 
 int main() {
-  Tuner<sobel> tuner(classOf, {.Patience = 0});
+  Tuner<sobel> tuner(classOf, {.Base = 2, .Patience = 0});
   for (int depth : {8, 16})
     measureClass<Batch>(tuner, sobelStatic, depth);
 }

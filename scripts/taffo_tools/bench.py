@@ -8,6 +8,7 @@ from dataclasses import asdict
 from fnmatch import fnmatch
 from pathlib import Path
 
+from .autotune import break_even_table, holds, measure_autotuning
 from .bounds import Budgets, judge, verdict_table
 from .compile_time import compile_time_table, measure_compile_time
 from .measure import Method, Result, measure
@@ -20,7 +21,7 @@ from .toolchain import ROOT, Toolchain, add_toolchain_options, positive, toolcha
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("suite", choices=[*SUITES, "compile-time"])
+    add("suite", choices=[*SUITES, "autotune", "compile-time"])
     add("kernels", nargs="*", metavar="KERNEL", help="names or patterns; all if none is given")
     add_toolchain_options(parser, board=None)
     add("--size", choices=["mini", "medium"], default="mini", type=str.lower)
@@ -65,8 +66,10 @@ def _parse_arguments() -> argparse.Namespace:
                      "--chart, --peer or --profile")
     if any("=" not in sweep for sweep in args.sweep):
         parser.error("--sweep takes a key and its values, such as maxBits=16,32")
-    if not suite and (args.kernels or args.sweep or args.chart):
-        parser.error("compile-time takes no kernels, --sweep or --chart")
+    if not suite and (args.sweep or args.chart):
+        parser.error(f"{args.suite} takes no --sweep or --chart")
+    if args.suite == "compile-time" and args.kernels:
+        parser.error("compile-time takes no kernels")
     return args
 
 
@@ -164,9 +167,19 @@ def _run_compile_time(args: argparse.Namespace, tools: Toolchain) -> bool:
     return not args.check or all((result.error or 0) <= Benchmark.error_limit for result in results)
 
 
+def _run_autotune(args: argparse.Namespace, tools: Toolchain) -> bool:
+    limits = {each.name: each.error_limit for each in _select("axbench", args.kernels)}
+    result = measure_autotuning(list(limits), tools, args.jobs)
+    print(break_even_table(result))
+    if args.json:
+        write_whole(args.json, json.dumps(asdict(result), indent=2) + "\n")
+    return not args.check or holds(result, tools, limits)
+
+
 def main() -> int:
     args = _parse_arguments()
-    run_benchmarks = _run_suite if args.suite in SUITES else _run_compile_time
+    run_benchmarks = {"autotune": _run_autotune,
+                      "compile-time": _run_compile_time}.get(args.suite, _run_suite)
     try:
         return 0 if run_benchmarks(args, toolchain_from(args)) else 1
     except (Failure, OSError) as failure:

@@ -65,10 +65,29 @@ Expected<ListedClass> parseClass(StringRef Text, const Signature &Kernel) {
           return Earlier.Name == Name;
         }))
       return Refuse("'" + Name + "' is given twice");
-    Result.Ranges.push_back({Name.str(), Interval::between(Lo, Hi)});
+    Result.Ranges.push_back(
+        {Name.str(), Interval::between(Lo, Hi), autotune::detail::ListedSlack});
   }
   return Result;
 }
+
+/// The tuner's warnings would tell the user to hide the kernel's arguments from
+/// its callers, once for each class.
+class Silence {
+public:
+  explicit Silence(LLVMContext &Context)
+      : Context(Context), Before(Context.getDiagnosticHandler()) {
+    handleDiagnostics(Context, {"-w"});
+  }
+  ~Silence() {
+    Before->HasErrors |= Context.getDiagHandlerPtr()->HasErrors;
+    Context.setDiagnosticHandler(std::move(Before));
+  }
+
+private:
+  LLVMContext &Context;
+  std::unique_ptr<DiagnosticHandler> Before;
+};
 
 /// Writes the structs of taffo/kernel.h.
 class Describer {
@@ -188,12 +207,9 @@ Error KernelBuilder::suggestInputs() {
   for (const KernelVariable &Each : Shape.Variables)
     if (!Each.Fields.empty() && !Each.HasRange)
       Trial.push_back({Each.Name, Each.IsInteger ? SomeIntegers : SomeReals});
-  // What the tuner has to say of made-up ranges is of no use to anyone.
-  auto Handler = Code.getContext().getDiagnosticHandler();
-  handleDiagnostics(Code.getContext(), {"-w"});
+  Silence Quiet(Code.getContext());
   auto Sensitive = findSensitiveVariables({CloneModule(Code).get(), &Machine},
                                           Name, Trial, Run.Profile);
-  Code.getContext().setDiagnosticHandler(std::move(Handler));
   if (!Sensitive)
     return Sensitive.takeError();
 
@@ -237,8 +253,11 @@ Error KernelBuilder::makeListed(const Module &Source) {
     std::unique_ptr<Module> Copy = CloneModule(Source);
     bool Reports = Classes.size() == 1 && (!Run.Command.Reports.empty() ||
                                            !Run.Command.ErrorOutput.empty());
-    auto Made = makeVersion({Copy.get(), &Machine}, Name, New.Ranges,
-                            Run.Profile, Reports);
+    auto Made = [&] {
+      Silence Quiet(Code.getContext());
+      return makeVersion({Copy.get(), &Machine}, Name, New.Ranges, Run.Profile,
+                         Reports);
+    }();
     if (!Made) {
       Code.getContext().diagnose(DiagnosticInfoGeneric(
           "float will serve the class '" + Text + "' of '" + Name +

@@ -19,6 +19,8 @@ struct Options {
   /// The inputs whose orders of magnitude make a class; if there are none,
   /// those that the compiler suggests.
   std::vector<std::string> Inputs{};
+  /// Also how many times smaller than its class a batch may be, and still get
+  /// full precision.
   double Base = 10;
   /// A version is made once the time that it would have saved is this many
   /// times the time to make it. Zero makes it at once.

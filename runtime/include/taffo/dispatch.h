@@ -123,9 +123,10 @@ public:
   }
 
 protected:
-  template <class Settings>
-  Callable(const Kernel &Served, ClassFunction Own, const Settings &With)
-      : Server(Served, {reinterpret_cast<void (*)()>(Own), classify}, With) {}
+  template <class... Settings>
+  Callable(const Kernel &Served, ClassFunction Own, const Settings &...With)
+      : Server(Served, {reinterpret_cast<void (*)()>(Own), classify}, With...) {
+  }
 
 private:
   template <size_t... Indices>
@@ -151,14 +152,13 @@ public:
   unsigned floatBatches() const { return Batches[0]; }
 
 protected:
-  ListedVersions(const Kernel &Served, Classifier Own, double Slack)
-      : Served(Served), Own(Own), Slack(Slack) {}
+  ListedVersions(const Kernel &Served, Classifier Own)
+      : Served(Served), Own(Own) {}
   void serve(const Argument *Arguments, void *Result);
 
 private:
   const Kernel &Served;
   Classifier Own;
-  double Slack;
   unsigned Batches[2] = {};
 };
 
@@ -174,20 +174,15 @@ bool attempt(const Kernel &Served, const Version &Tuned,
 } // namespace detail
 
 /// Serves each batch with the first listed class that holds it and is at most
-/// \p Slack times as large, and otherwise with float.
+/// ten times as large, and otherwise with float.
 template <auto Function>
 class Dispatcher
     : public detail::CallableFor<detail::ListedVersions, Function> {
   using Base = detail::CallableFor<detail::ListedVersions, Function>;
 
 public:
-  static constexpr double DefaultSlack = 16;
-
-  explicit Dispatcher(double Slack = DefaultSlack)
-      : Dispatcher(nullptr, Slack) {}
-  explicit Dispatcher(typename Base::ClassFunction Own,
-                      double Slack = DefaultSlack)
-      : Base(detail::DeclaredKernel<Function>::get(), Own, Slack) {}
+  explicit Dispatcher(typename Base::ClassFunction Own = nullptr)
+      : Base(detail::DeclaredKernel<Function>::get(), Own) {}
 };
 
 } // namespace taffo::autotune

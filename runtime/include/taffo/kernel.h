@@ -15,6 +15,8 @@ inline constexpr unsigned MaxParameters = 32;
 inline constexpr unsigned MaxVariables = 64;
 /// In one class.
 inline constexpr unsigned MaxRanges = 16;
+/// How many times smaller than a listed class its batches may be.
+inline constexpr double ListedSlack = 10;
 
 /// An array, or a lone number.
 struct Argument {
