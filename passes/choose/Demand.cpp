@@ -4,6 +4,8 @@
 
 #include "choose/Demand.h"
 
+#include "choose/Squares.h"
+
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
@@ -162,6 +164,8 @@ void DemandFinder::demand(NodeId Id, double Noise, double Bias) {
 
 void DemandFinder::demandForComparison(NodeId Id) {
   const Node &Each = Flow[Id];
+  if (comparesSquares(Each))
+    Needs[Id].Leading = Relative::ForRoot;
   auto *Test = cast<Instruction>(Each.Origin);
   const Loop *Around =
       From.Whole.loops(*Test->getFunction()).getLoopFor(Test->getParent());

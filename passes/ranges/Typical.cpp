@@ -64,11 +64,13 @@ SmallVector<double, 2> sampleArguments(const Node &Each, const Ranges &Proven,
 class Estimator {
 public:
   Estimator(const Graph &Flow, const Ranges &Proven, const Cells &Memory)
-      : Sizes(Flow.size()), Gains(&Proven), Flow(Flow), Proven(Proven),
-        Memory(Memory) {}
+      : Sizes(Flow.size()), Excess(Flow.size(), 1), Gains(&Proven), Flow(Flow),
+        Proven(Proven), Memory(Memory) {}
   void estimate(const Component &Each);
 
   std::vector<Typical> Sizes;
+  /// How many times larger a node is if merges give their largest members.
+  std::vector<double> Excess;
   /// The ranges that were solved on this very graph.
   const Ranges *Gains;
 
@@ -78,6 +80,7 @@ private:
   Typical ofMath(const Node &Each) const;
   Typical ofMove(NodeId Id) const;
   Typical evaluate(NodeId Id) const;
+  double excessOf(NodeId Id) const;
   void update(NodeId Id, Typical Size);
   Typical afterPasses(NodeId Head, bool OnlyScales, bool Scales) const;
   void spreadAmongHeads(const Component &Cycle);
@@ -223,7 +226,10 @@ Typical Estimator::evaluate(NodeId Id) const {
       return {X.size() * X.size(), X.size() * X.Spread, X.IsGuess};
     return product(Operand(0), Operand(1));
   case Op::Divide: {
+    // The largest divisors give the smallest quotients.
     Typical Divisor = Operand(1);
+    if (double Factor = Excess[Each.Inputs[1].From]; Factor > 8)
+      Divisor = scaled(Divisor, Factor);
     double Square = Divisor.size() * Divisor.size();
     return product(Operand(0), scaled(Divisor, Square > 0 ? 1 / Square : 0));
   }
@@ -239,6 +245,25 @@ Typical Estimator::evaluate(NodeId Id) const {
   default:
     return givesReal(Each.Is) ? ofMove(Id) : Typical();
   }
+}
+
+double Estimator::excessOf(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  double Size = Sizes[Id].size(), Largest = Size;
+  if (Size == 0 || Each.Seen)
+    return 1;
+  bool IsRoot = Each.Is == Op::Math && Each.Function == MathFunction::Sqrt;
+  for (const Input &In : Each.Inputs) {
+    double Factor = Excess[In.From];
+    if (Flow.closesCycle(Id, In) || Proven.of(In.From).isPoint() ||
+        Sizes[In.From].IsGuess)
+      continue;
+    if (Each.Is == Op::Multiply || Each.Is == Op::Divide || IsRoot)
+      Largest *= IsRoot ? std::sqrt(Factor) : Factor;
+    else if (Each.Is != Op::Math && (Factor > 1 || !isSum(Each.Is)))
+      Largest = std::max(Largest, at(In).size() * Factor);
+  }
+  return std::max(std::min(Largest, Proven.of(Id).magnitude()) / Size, 1.0);
 }
 
 void Estimator::update(NodeId Id, Typical Size) {
@@ -258,6 +283,7 @@ void Estimator::update(NodeId Id, Typical Size) {
           Size.size() > Of->Says.Range->magnitude())
         Size = Typical::uniform(*Of->Says.Range);
   Sizes[Id] = confined(Size, Proven.of(Id));
+  Excess[Id] = excessOf(Id);
 }
 
 /// Extends what one pass round the cycle did to \p Head over all its passes.
@@ -417,6 +443,7 @@ std::vector<Typical> estimateTypical(const Graph &Flow, const Ranges &Proven,
   Estimator Refined(*Flow.Cut, Proven, Memory);
   Refined.Gains = Proven.ofCut();
   Refined.Sizes = Estimate.Sizes;
+  Refined.Excess = Estimate.Excess;
   for (bool IsLast : {false, true}) {
     for (const Component &Each : Flow.Cut->Components)
       if (!(*Flow.Cut)[Each.Members.front()].IsCut)
