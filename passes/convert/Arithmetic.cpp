@@ -173,10 +173,11 @@ Number Arithmetic::multiply(Number A, Number B, Format To, Rounding Mode,
                    recipes::multiply(First, Second, To, Mode, Tolerance));
 }
 
-Number Arithmetic::divide(Number A, Number B, Format To, double Share) {
+Number Arithmetic::divide(Number A, Number B, Format To, double Share,
+                          Rounding Mode) {
   Operation Op(Builder, Processor, Profile);
   auto [First, Second] = Op.inputs(A, B);
-  return Op.finish("divide", recipes::divide(First, Second, To, Share));
+  return Op.finish("divide", recipes::divide(First, Second, To, Share, Mode));
 }
 
 Value *Arithmetic::compare(CmpInst::Predicate Test, Number A, Number B) {

@@ -65,9 +65,10 @@ public:
   /// Through a reciprocal that depends on \p B alone, so that it leaves a loop
   /// with \p B. A zero divisor gives a huge value if \p To is Scaled.
   /// \p Share is a relative error that the caller accepts for a cheaper
-  /// quotient;
-  /// without one, a quotient that fits 32 bits is exact.
-  Number divide(Number A, Number B, Format To, double Share = 0);
+  /// quotient. Without one, a quotient that fits 32 bits is exact, or 30 bits
+  /// if it is rounded to nearest. Only that mode has no bias.
+  Number divide(Number A, Number B, Format To, double Share = 0,
+                Rounding Mode = Rounding::Down);
   /// An exact ordered comparison; the predicate's unordered bit is ignored.
   llvm::Value *compare(llvm::CmpInst::Predicate Test, Number A, Number B);
 

@@ -108,12 +108,12 @@ Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
 }
 
 Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result,
-                  double Share) {
+                  double Share, Rounding Mode) {
   Recipe Code(Processor);
   Real First = inputOf(Code, A);
   Real Second = inputOf(Code, B);
-  Price Quotient =
-      priceOf(recipes::divide(First, Second, Result.Form.inRegister(), Share));
+  Price Quotient = priceOf(
+      recipes::divide(First, Second, Result.Form.inRegister(), Share, Mode));
   // The profile's limit on tables may change which rough reciprocal is used.
   if (Share > 0 && !B.Range.isPoint()) {
     Quotient.RelativeError = std::max(Quotient.RelativeError, Share + 0x1p-26);

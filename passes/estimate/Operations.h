@@ -33,7 +33,7 @@ Price priceSubtract(const Core &Processor, Operand A, Operand B, Operand Result,
 Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
                     Rounding Mode, double Tolerance);
 Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result,
-                  double Share = 0);
+                  double Share = 0, Rounding Mode = Rounding::Down);
 Price priceCompare(const Core &Processor, Operand A, Operand B);
 /// None where the function has no fixed-point form for such arguments, or none
 /// that is accurate enough.

@@ -5,6 +5,7 @@
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -50,6 +51,42 @@ std::optional<int64_t> reachOf(GEPOperator &Step, Value &Index, int64_t Size,
   return IsOnlyAccessed ? Most * Size : Endless;
 }
 
+/// An index of the form Columns * row + Column.
+struct Interleaving {
+  int64_t Columns = 1;
+  int64_t Column = 0;
+};
+
+/// The columns of a flat table often hold quantities of different sizes.
+Interleaving interleavingOf(Value *Index, const Object &Target) {
+  using namespace PatternMatch;
+  constexpr uint64_t MostColumns = 16;
+  const auto *Table = dyn_cast_or_null<GlobalVariable>(Target.Origin);
+  if (!Table || !Table->hasInitializer() ||
+      !isa<ConstantDataArray>(Table->getInitializer()))
+    return {};
+  match(Index, m_SExtLike(m_Value(Index)));
+  // An index that wraps round may end in any column.
+  auto IsSafe = [](Value *V) {
+    auto *Operation = dyn_cast<OverflowingBinaryOperator>(V);
+    return !Operation || Operation->hasNoSignedWrap();
+  };
+  uint64_t Column = 0, Factor = 0;
+  Value *Row = nullptr;
+  if (!match(Index, m_AddLike(m_Value(Row), m_ConstantInt(Column)))) {
+    Row = Index;
+    Column = 0;
+  }
+  if (match(Row, m_Shl(m_Value(), m_ConstantInt(Factor))))
+    Factor = uint64_t{1} << std::min(Factor, MostColumns);
+  else if (!match(Row, m_c_Mul(m_Value(), m_ConstantInt(Factor))))
+    return {};
+  if (!IsSafe(Index) || !IsSafe(Row) || Factor > MostColumns ||
+      Column >= Factor)
+    return {};
+  return {static_cast<int64_t>(Factor), static_cast<int64_t>(Column)};
+}
+
 } // namespace
 
 Offsets afterIndexing(GEPOperator &Step, const Object &Target, Offsets From,
@@ -74,6 +111,10 @@ Offsets afterIndexing(GEPOperator &Step, const Object &Target, Offsets From,
         From = From.shifted(Stride);
         continue;
       }
+    } else if (auto [Columns, Column] = interleavingOf(It.getOperand(), Target);
+               Columns > 1) {
+      From = From.repeatedEvery(Columns * Size).shifted(Column * Size);
+      continue;
     } else if (Size == 1) {
       // A byte count that is a multiple of an element's size steps by elements.
       Stride <<= std::min(

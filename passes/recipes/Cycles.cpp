@@ -159,7 +159,11 @@ double Recipe::cyclesFor(llvm::ArrayRef<Word> Results) const {
 
 double Recipe::cyclesPerByte() const {
   // A limit in the profile grants the memory up to it.
-  return Processor.Cycles.Alu / (TableRows ? 8192 : 160);
+  // So, for the price of copying it, does L1 that the program leaves free.
+  bool HasSpareMemory = Processor.TableRows != UINT64_MAX;
+  return Processor.Cycles.Alu / (TableRows        ? 8192
+                                 : HasSpareMemory ? 1024
+                                                  : 160);
 }
 
 double Recipe::costOf(llvm::ArrayRef<Word> Results) const {

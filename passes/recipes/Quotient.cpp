@@ -114,6 +114,7 @@ struct Quotient {
   const Real &B;
   Interval Range;
   ErrorBound Error;
+  Rounding Mode;
 };
 
 /// With bits to spare, rounding to nearest is exact too, and needs no signs.
@@ -132,7 +133,7 @@ std::optional<Real> divideByConstant(const Quotient &Q, Format To,
   std::optional<Real> Result;
   int Spare = formatFor(Q.Range).Fraction - To.Fraction;
   if (std::has_single_bit(magnitudeOf(Q.B.Bits).unsignedLo())) {
-    Result = multiply(Plain, Factor, To);
+    Result = multiply(Plain, Factor, To, Q.Mode);
   } else if (Share >= FinestRoughShare) {
     Result = multiply(Plain, Factor, To);
     Result->Error.Relative += 0x1.01p-31;
@@ -197,7 +198,18 @@ Real divideWord(const Quotient &Q, const Reciprocal &Inverse, Format To) {
   Word Lower = atMost(
       Left.lo() >= 0 ? Left.like(0) : assume(Raise - Left, 0, -Left.lo()), 31);
   Raise = atMost(Raise, 31);
+  Word IsLost = less(Left, Left.like(-31));
   Q.A.recipe().endStage();
+  if (Q.Mode == Rounding::Nearest) {
+    Floating A = takeApart(Q.A);
+    Word Product = wideProduct({shl(resize(A.Magnitude, 32), Raise), false},
+                               {Inverse.Bits, false});
+    Word Halves = lshr(resize(lshr(Product, 31), 32), Lower);
+    Word Size = select(IsLost, Halves.like(0), lshr(Halves + 1, 1));
+    ErrorBound Rounded{To.step() / 2, Inverse.Cut + 0x1.01p-31};
+    return fixed(withSign(Size, A.Sign ^ Inverse.Sign), To.Fraction,
+                 widened(Q.Range, Rounded), Q.Error + Rounded);
+  }
   ErrorBound Rounded{errorOfProduct(Inverse) * To.step(), Inverse.Cut};
   Interval Range = widened(Q.Range, Rounded);
   Word Signed = resize(Q.A.Bits, 32);
@@ -226,18 +238,23 @@ Real divideFloating(const Quotient &Q, const Reciprocal &Inverse, Format To) {
   return assemble({A.IsZero, A.Sign ^ Inverse.Sign,
                    assume(Size, 1 << (Inverse.IsRough ? 29 : 30), UINT32_MAX),
                    A.Exponent + Inverse.Exponent + 32},
-                  widened(Q.Range, Cut), Q.Error + Cut, To, Rounding::Down);
+                  widened(Q.Range, Cut), Q.Error + Cut, To, Q.Mode);
 }
 
 } // namespace
 
-Real divide(const Real &A, const Real &B, Format To, double Share) {
+Real divide(const Real &A, const Real &B, Format To, double Share,
+            Rounding Mode) {
+  // What a mantissa drops is too little to drift.
+  Mode = To.isFixed() ? Mode : Rounding::Down;
+  Share = Mode == Rounding::Down ? Share : 0;
   double Least = B.Range.leastMagnitude();
   auto Over = [&](double Error) { return Error == 0 ? 0 : Error / Least; };
   Quotient Q{
       A, B, (A.Range / B.Range).withNaN(false),
       ErrorBound{Over(A.Error.Absolute),
-                 A.Error.Relative + B.Error.Relative + Over(B.Error.Absolute)}};
+                 A.Error.Relative + B.Error.Relative + Over(B.Error.Absolute)},
+      Mode};
   // A zero here has no sign, so operands of known signs give one.
   if (A.Range.lo() >= 0 && B.Range.lo() >= 0 && B.Range.hi() > 0)
     Q.Range = Q.Range.meet(Interval::between(0, Infinity));

@@ -121,7 +121,8 @@ Real subtract(const Real &A, const Real &B, Format To,
               Rounding Mode = Rounding::Down);
 Real multiply(const Real &A, const Real &B, Format To,
               Rounding Mode = Rounding::Down, double Tolerance = 0);
-Real divide(const Real &A, const Real &B, Format To, double Share = 0);
+Real divide(const Real &A, const Real &B, Format To, double Share = 0,
+            Rounding Mode = Rounding::Down);
 
 /// Exact comparisons.
 Word less(const Real &A, const Real &B);

@@ -125,13 +125,13 @@ Normalized normalizeBySearch(Word X, int Least, int Most) {
 Normalized normalizePair(Word X) {
   Word High = highHalf(X);
   Word Low = resize(X, 32);
+  Normalized Short = normalize(Low);
+  Normalized Top = normalize(High);
   auto Words = X.recipe().branch(isZero(High), Odds::Seldom,
-                                 {Low, Low.like(0), Low.like(32)},
-                                 {High, Low, Low.like(0)});
-  Normalized Top = normalize(Words[0]);
-  return {joinHalves(Top.Bits | lshr(lshr(Words[1], 1), 31 - Top.Shift),
-                     shl(Words[1], Top.Shift)),
-          Top.Shift + Words[2]};
+                                 {Short.Bits, Low.like(0), Short.Shift + 32},
+                                 {Top.Bits | lshr(lshr(Low, 1), 31 - Top.Shift),
+                                  shl(Low, Top.Shift), Top.Shift});
+  return {joinHalves(Words[0], Words[1]), Words[2]};
 }
 
 } // namespace

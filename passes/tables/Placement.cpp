@@ -193,7 +193,30 @@ void Shipper::loadInKernel(Function &Kernel, const Cargo &Own,
   }
 }
 
+/// Lets LLVM hoist and share the loads from \p Table as it does for a constant,
+/// in code that only parallel regions run: none of that can move past a copy.
+void markInvariant(GlobalVariable &Table,
+                   const SmallSetVector<Function *, 8> &Serial) {
+  SmallVector<User *> Pending(Table.users());
+  while (!Pending.empty()) {
+    auto *I = cast<Instruction>(Pending.pop_back_val());
+    if (isa<GetElementPtrInst>(I))
+      append_range(Pending, I->users());
+    else if (isa<LoadInst>(I) && !Serial.contains(I->getFunction()))
+      I->setMetadata(LLVMContext::MD_invariant_load,
+                     MDNode::get(I->getContext(), {}));
+  }
+}
+
 void Shipper::ship() {
+  SmallSetVector<Function *, 8> Serial(from_range, make_first_range(Cargoes));
+  for (size_t Next = 0; Next < Serial.size(); ++Next)
+    for (Instruction &I : instructions(*Serial[Next]))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->getCalledFunction())
+        Serial.insert(Call->getCalledFunction());
+  for (GlobalVariable *Table : make_first_range(Addresses))
+    markInvariant(*Table, Serial);
   // What read only constants now reads memory, and must not move past the copy.
   for (Function *F : Readers) {
     F->removeFnAttr(Attribute::Memory);

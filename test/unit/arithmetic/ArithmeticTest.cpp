@@ -144,12 +144,14 @@ TEST(Arithmetic, Divides) {
     Operand To{Random.formatFor(Range), Range};
     double Share =
         Random.between(0, 1) * std::ldexp(1.0, -Random.between(8, 26));
-    Price Bound = priceDivide(Profile.Main, A, B, To, Share);
+    Rounding Mode = Share == 0 && Random.between(0, 1) != 0 ? Rounding::Nearest
+                                                            : Rounding::Down;
+    Price Bound = priceDivide(Profile.Main, A, B, To, Share, Mode);
     expectTight(Bound, A, B, To.Form, Share > 0 ? 9 : 3, Share + 0x1p-26);
     if (!hasRoom(To, Bound))
       return;
     Kernel Code(Profile, {A, B}, [&](Arithmetic &Math, auto &, auto In) {
-      return Math.divide(In[0], In[1], To.Form, Share);
+      return Math.divide(In[0], In[1], To.Form, Share, Mode);
     });
     checkBinary(Code, Random, A, B, Bound,
                 [](Exact X, Exact Y) { return X / Y; });
@@ -160,6 +162,31 @@ TEST(Arithmetic, Divides) {
       EXPECT_GT(std::abs(Code({std::min(A.Range.hi(), 1e300), 0})), 1e300);
     }
   });
+}
+
+TEST(Arithmetic, NearestQuotientsHaveNoBias) {
+  constexpr int Count = 4000;
+  Operand A{Format::fixed(32, 30), Interval::between(0, 1.75)};
+  Draw Random(2);
+  for (const Board &Profile : testedBoards())
+    for (Interval Divisors : {Interval::point(400), Interval::point(256),
+                              Interval::between(300, 500)})
+      for (int Fraction : {30, 36}) {
+        Operand B{Format::fixed(32, 20), Divisors};
+        Kernel Code(Profile, {A, B}, [&](Arithmetic &Math, auto &, auto In) {
+          return Math.divide(In[0], In[1], Format::fixed(32, Fraction), 0,
+                             Rounding::Nearest);
+        });
+        Exact Steps = 0;
+        for (int I = 0; I < Count; ++I) {
+          Raw X = Random.value(A), Y = Random.value(B);
+          Steps += Code.run({X, Y}).Bits -
+                   std::ldexp(decode(X, A.Form) / decode(Y, B.Form), Fraction);
+        }
+        EXPECT_LT(std::abs(Steps / Count), 0.1)
+            << Divisors.str() << " at " << Fraction;
+        EXPECT_EQ(Code({std::ldexp(Divisors.lo(), -9), Divisors.lo()}), 0x1p-9);
+      }
 }
 
 TEST(Arithmetic, WholeQuotientsAreExact) {
