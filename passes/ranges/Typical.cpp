@@ -271,11 +271,12 @@ void Estimator::update(NodeId Id, Typical Size) {
   if (Each.Seen && Each.Seen->Size != 0)
     Size = typicalOf(*Each.Seen);
   if (Size.IsGuess && Each.Assumed)
-    Size = Typical::uniform(Each.Assumed->Declared);
+    Size = scaled(Typical::uniform(Each.Assumed->Declared),
+                  Each.Assumed->Of->Says.Share);
   if (Size.IsGuess && Each.Is == Op::Slot)
     for (const Part *Of : Each.Parts)
       if (Of->Says.Range)
-        Size = Typical::uniform(*Of->Says.Range);
+        Size = scaled(Typical::uniform(*Of->Says.Range), Of->Says.Share);
   // Variables that came to share a slot are judged by the smallest.
   if (Each.Is == Op::Slot && Each.Parts.size() > 1)
     for (const Part *Of : Each.Parts)
