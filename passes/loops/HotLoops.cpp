@@ -38,9 +38,15 @@ uint64_t loopsAllowed(const Core &Processor) {
 void markHotLoops(const Graph &Flow, const Subject &From, const Plan &Chosen) {
   Frequencies Runs(From);
   MapVector<Loop *, double> Work;
+  // An accelerator's FPU is as quick as its integers, and gains as much.
+  auto IsQuick = [&](NodeId Id, const Module &Code) {
+    return Chosen[Id].isConverted() ||
+           (&Code != From.Whole.modules().front() && Flow[Id].IsConnected &&
+            Flow[Id].Ty->isFloatTy() && From.Whole.coreOf(Code).HasFloatUnit);
+  };
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     if (Instruction *Place = Flow.placeOf(Id);
-        Place && Chosen[Id].isConverted())
+        Place && IsQuick(Id, *Place->getModule()))
       if (Loop *L = From.Whole.loops(*Place->getFunction())
                         .getLoopFor(Place->getParent());
           L && L->isInnermost())

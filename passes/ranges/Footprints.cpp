@@ -25,11 +25,11 @@ struct Footprint {
   Interval Inner = Interval::point(0);
 };
 
-std::optional<Footprint> footprint(Instruction &Access, const Loop &L,
-                                   const Subject &From) {
-  Function &In = *Access.getFunction();
+std::optional<Footprint> footprintOf(const SCEV *Address, const Loop &L,
+                                     const Subject &From) {
+  Function &In = *L.getHeader()->getParent();
   ScalarEvolution &Evolution = From.Whole.evolution(In);
-  Footprint Found{Evolution.getSCEV(accessOf(Access).first)};
+  Footprint Found{Address};
   SmallVector<std::pair<int64_t, double>> Inner;
   for (const auto *Steps = dyn_cast<SCEVAddRecExpr>(Found.Base);
        Steps && L.contains(Steps->getLoop());
@@ -57,6 +57,28 @@ std::optional<Footprint> footprint(Instruction &Access, const Loop &L,
       (Bytes < 0 ? Found.Low : Found.High) +=
           static_cast<double>(Bytes) * (Trips - 1);
   }
+  return Found;
+}
+
+std::optional<Footprint> footprint(Instruction &Access, const Loop &L,
+                                   const Subject &From) {
+  ScalarEvolution &Evolution = From.Whole.evolution(*Access.getFunction());
+  const SCEV *Address = Evolution.getSCEV(accessOf(Access).first);
+  std::optional<Footprint> Found = footprintOf(Address, L, From);
+  if (Found || Access.getDataLayout().getPointerSizeInBits() <= 32)
+    return Found;
+  // A collapsed loop cuts its counter to an int and extends it again, which
+  // hides its steps. Addresses whose low words differ are different, though.
+  Address = Evolution.getLosslessPtrToIntExpr(Address);
+  if (isa<SCEVCouldNotCompute>(Address))
+    return std::nullopt;
+  Found = footprintOf(
+      Evolution.getTruncateExpr(Address, Type::getInt32Ty(Access.getContext())),
+      L, From);
+  if (!Found || std::abs(Found->Stride) * From.Integers.trips(L).Bound +
+                        Found->Inner.magnitude() >=
+                    0x1p28)
+    return std::nullopt;
   return Found;
 }
 

@@ -1,5 +1,5 @@
 // A collapsed nest divides once a row, and still visits each element once.
-// RUN: %twins --ratio cycles=0.5 -- --board hero -O2 %s
+// RUN: %twins --ratio cycles=0.5 -- --board hero -O2 %s | FileCheck %s
 // RUN: %twins -- --board host-soft -fopenmp -O2 %s
 
 #include "Inputs/inputs.h"
@@ -29,10 +29,24 @@ static void nests(int rows, int columns, int layers) {
   DIGEST(visits, Count);
 }
 
+// Each element is added to once, though the host's addresses hardly show it.
+// CHECK: 'sums': s{{.*}} range [-{{[0-9][0-9][0-9]?[.,]}}
+static real sums[20][30];
+
+static void update(int rows RANGE(0, 20)) {
+#pragma omp target parallel for collapse(2) map(to : values) map(sums)
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < 30; j++)
+      sums[i][j] += values[i] - values[j];
+  for (int i = 0; i < 20; i++)
+    DIGEST(sums[i], 30);
+}
+
 int main(void) {
   FILL(values, Count, whole);
   nests(unknown(9), unknown(41), unknown(3));
   nests(unknown(2), unknown(500), unknown(1));
   nests(unknown(5), unknown(1), unknown(2));
   nests(unknown(3), unknown(7), unknown(0));
+  update(unknown(19));
 }
