@@ -26,6 +26,7 @@ struct Annotated {
   const DIType *Type = nullptr;
   /// For want of a type.
   int64_t Bytes = 0;
+  bool IsParameter = false;
 };
 
 StringRef stringAt(const User &Entry, unsigned Index) {
@@ -42,7 +43,9 @@ Annotated describe(const DIVariable &Variable) {
   const auto *Scope = dyn_cast_or_null<DILocalScope>(Variable.getScope());
   return {Variable.getName().str(),
           Scope ? Scope->getSubprogram()->getName().str() : "",
-          Variable.getType()};
+          Variable.getType(), 0,
+          isa<DILocalVariable>(Variable) &&
+              cast<DILocalVariable>(Variable).isParameter()};
 }
 
 Annotated describeLocal(Value &Address) {
@@ -192,6 +195,7 @@ Expected<const Part *> SeedReader::partFor(const User &Entry,
     return nullptr;
   Result.Sources.push_back(
       {File.str(), lineOf(Entry), On.Function, Ours->Target});
+  Result.Sources.back().IsParameter = On.IsParameter;
   Expected<const Part *> Root =
       match(Ours->Data, SourceType(On.Type), On.Name, 0);
   if (!Root)

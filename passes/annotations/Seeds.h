@@ -28,6 +28,7 @@ struct Seed {
   std::optional<std::string> Target;
   /// Whether it stands for a profile, and is not in the source.
   bool IsProfiled = false;
+  bool IsParameter = false;
 };
 
 /// An annotated variable, or a member of one, matched with its type.

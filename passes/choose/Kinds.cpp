@@ -18,6 +18,10 @@ constexpr double StepsPerError = 2;
 /// use up the margin that the demands keep below the promise.
 constexpr double StepsPerErrorInMemory = 8;
 
+bool passesOn(Op Is) {
+  return isMove(Is) || Is == Op::Minimum || Is == Op::Maximum;
+}
+
 /// \p Id, and the nodes that may pass their value on to it unchanged.
 SmallSetVector<NodeId, 8> originalsOf(const Search &State, NodeId Id) {
   constexpr size_t MostOriginals = 256;
@@ -25,7 +29,7 @@ SmallSetVector<NodeId, 8> originalsOf(const Search &State, NodeId Id) {
   Found.insert(Id);
   for (size_t Next = 0; Next < std::min(Found.size(), MostOriginals); ++Next) {
     const Node &Each = State.Flow[Found[Next]];
-    if (isMove(Each.Is) || Each.Is == Op::Minimum || Each.Is == Op::Maximum)
+    if (passesOn(Each.Is))
       for (const Input &In : Each.Inputs)
         if (State.Flow[In.From].Is != Op::Constant)
           Found.insert(In.From);
@@ -55,12 +59,20 @@ void tieCopies(const Search &State, const Node &Comparison,
     return;
   SmallSetVector<NodeId, 8> A = originalsOf(State, Left),
                             B = originalsOf(State, Right);
-  if (none_of(A, [&](NodeId Id) { return B.contains(Id); }))
+  // A search from infinity is done in float, to which all copies go alike.
+  auto StartsInfinite = [&](NodeId Id) {
+    return !Flow[Id].Given.isFinite() ||
+           any_of(Flow[Id].Inputs, [&](const Input &In) {
+             return !Flow[In.From].Given.isFinite();
+           });
+  };
+  if (none_of(A, [&](NodeId Id) { return B.contains(Id); }) ||
+      StartsInfinite(Left) || StartsInfinite(Right))
     return;
   Ties.join(Left, Right);
   // Copies part at a common original; what comes before that may be anything.
   for (NodeId Id : concat<const NodeId>(A, B))
-    if (isMove(Flow[Id].Is) && !Flow.constantOf(Id) &&
+    if (passesOn(Flow[Id].Is) && !Flow.constantOf(Id) &&
         (!(A.contains(Id) && B.contains(Id)) ||
          Flow[Id].InComponent == Flow[Left].InComponent ||
          Flow[Id].InComponent == Flow[Right].InComponent ||

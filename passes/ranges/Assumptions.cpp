@@ -6,7 +6,7 @@
 // is assigned widens it, and a program that tests for NaN is left its NaNs.
 
 #include "numeric/Components.h"
-#include "ranges/Graph.h"
+#include "ranges/Scopes.h"
 
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -411,6 +411,8 @@ void Assumer::run() {
       assumeAtAccess(Id, Slots);
   }
   assumeAtStoredValues();
+  for (NodeId Id : findOutOfScope(Flow, From.Whole))
+    Flow.Nodes[Id].Assumed.reset();
   findLeadsToChecks();
 }
 
