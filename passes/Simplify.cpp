@@ -68,6 +68,8 @@ void simplify(Program &Whole, Seeds &Annotations, Guide &Profiles) {
 
 void polish(Program &Whole) {
   Whole.run("function(dce),globaldce");
+  for (Module *Code : Whole.modules())
+    fuseMultiplyAdds(*Code);
   mergeEqualClones(Whole);
   reshapeShares(Whole);
   markDisjointAccesses(Whole, PointsTo(Whole, PointsTo::IndirectCalls::Opaque));

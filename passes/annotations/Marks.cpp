@@ -119,6 +119,14 @@ bool hasOneTypeAtEachPlace(const PlainVariable &Variable) {
   });
 }
 
+/// Gives \p Marked the later uses of the value that it marks.
+void standIn(CallInst &Marked, const Part &Of, const DominatorTree &Tree) {
+  Value *Plain = Marked.getArgOperand(0);
+  if (!isa<Constant>(Plain) && !Of.Says.Type && !Of.Says.Disabled)
+    Plain->replaceUsesWithIf(
+        &Marked, [&](Use &Later) { return Tree.dominates(&Marked, Later); });
+}
+
 void markStore(StoreInst &Store, const Part &Of, unsigned Life,
                const PlainVariable &Variable, const DominatorTree &Tree) {
   Value *Stored = Store.getValueOperand();
@@ -167,9 +175,7 @@ void markStoredValue(Mark New, StoreInst &Store, const DominatorTree &Tree) {
   Value *Stored = Store.getValueOperand();
   CallInst *Marked = insertMark(New, Stored, &Store);
   Store.setOperand(0, Marked);
-  if (!isa<Constant>(Stored) && !New.Of->Says.Type && !New.Of->Says.Disabled)
-    Stored->replaceUsesWithIf(
-        Marked, [&](Use &Later) { return Tree.dominates(Marked, Later); });
+  standIn(*Marked, *New.Of, Tree);
 }
 
 void weakenMarks(Program &Whole) {
@@ -218,6 +224,11 @@ std::optional<Mark> Seeds::markOf(const Value &V) const {
 
 void Seeds::markValues(Program &Whole) {
   for (Function *F : Whole.functions()) {
+    // A mere name for a value must not hide that two expressions are the same.
+    for (Instruction &I : instructions(*F))
+      if (std::optional<Mark> Found = markOf(I);
+          Found && Found->Is == Mark::Value && !Found->Of->Says.Range)
+        standIn(cast<CallInst>(I), *Found->Of, Whole.dominators(*F));
     SmallVector<AllocaInst *> Locals;
     for (Instruction &I : F->getEntryBlock())
       if (auto *Local = dyn_cast<AllocaInst>(&I))

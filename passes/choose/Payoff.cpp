@@ -191,7 +191,9 @@ std::vector<bool> Ledger::choose() {
            (Flow[Id].Is == Op::Parameter && !Proven.of(Id).isPoint());
   });
   auto Computes = [&](NodeId Id) {
-    return IsData[Id] && !isMove(Flow[Id].Is) && Flow[Id].Is != Op::Sink;
+    Op Is = Flow[Id].Is;
+    return IsData[Id] && ((Is >= Op::Add && Is <= Op::Math) ||
+                          Is == Op::Compare || Is == Op::ToInteger);
   };
   DenseMap<const Function *, double> Gains;
   for (NodeId Id = 0; Id < Flow.size(); ++Id)

@@ -70,6 +70,7 @@ private:
   void define(NodeId Id, Number X, Instruction &At);
 
   Number computeMath(NodeId Id);
+  Number checkedQuotient(NodeId Id, Number A, Number B);
   Number compute(NodeId Id, Instruction &I);
   Number access(NodeId Id, Instruction &I);
   Value *finish(NodeId Id, Instruction &I);
@@ -169,6 +170,40 @@ Number Rewriter::computeMath(NodeId Id) {
                       Chosen[Id].Wanted);
 }
 
+/// Its range assumes that it is finite, or that it is below a power of two.
+Number Rewriter::checkedQuotient(NodeId Id, Number A, Number B) {
+  Format To = Chosen[Id].Form.inRegister();
+  int Power = std::ilogb(rangeOf(Id).magnitude());
+  double Limit = std::ldexp(1.0, Power);
+  auto Is = [&](Number X, CmpInst::Predicate Than) {
+    return Compute.compare(Than, X, Compute.constant(0, X.Form));
+  };
+  Value *Holds = nullptr;
+  if (Limit >= LargestQuotient) {
+    Holds = Is(B, CmpInst::FCMP_ONE);
+  } else {
+    Number Most = Compute.absolute(B);
+    if (Most.Form.isFixed()) {
+      Most.Form.Fraction -= Power;
+      Most.Range = Most.Range * Interval::point(Limit);
+    } else {
+      Most = Compute.multiply(Most, Compute.constant(Limit, Most.Form),
+                              Most.Form, Rounding::Down, 0);
+    }
+    Holds = Compute.compare(CmpInst::FCMP_OLT, Compute.absolute(A), Most);
+  }
+  const Part &Of = *Flow[Id].LeadsToCheck;
+  Check.require(Holds, Of, Of.Says.Range.value_or(Interval::unbounded()));
+  Number Quotient = Compute.divide(A, B, To, Chosen[Id].Share, Chosen[Id].Mode);
+  if (Check.mode() != OverflowMode::Saturate || Limit >= LargestQuotient)
+    return Quotient;
+  Value *IsNegative =
+      Builder.CreateXor(Is(A, CmpInst::FCMP_OLT), Is(B, CmpInst::FCMP_OLT));
+  return select(Builder, Holds, Quotient,
+                select(Builder, IsNegative, Compute.constant(-Limit, To),
+                       Compute.constant(Limit, To)));
+}
+
 Number Rewriter::compute(NodeId Id, Instruction &I) {
   const Node &Each = Flow[Id];
   const Step &Own = Chosen[Id];
@@ -192,12 +227,8 @@ Number Rewriter::compute(NodeId Id, Instruction &I) {
   case Op::Multiply:
     return Compute.multiply(A, B, To, Own.Mode, Own.Wanted.Absolute);
   case Op::Divide:
-    if (Chosen.checks(Id))
-      Check.require(
-          Compute.compare(CmpInst::FCMP_ONE, B, Compute.constant(0, B.Form)),
-          *Each.LeadsToCheck,
-          Each.LeadsToCheck->Says.Range.value_or(Interval::unbounded()));
-    return Compute.divide(A, B, To, Own.Share);
+    return Chosen.checks(Id) ? checkedQuotient(Id, A, B)
+                             : Compute.divide(A, B, To, Own.Share, Own.Mode);
   case Op::Negate:
     return Compute.convert(Compute.negate(A), To, Own.Mode);
   case Op::Absolute:

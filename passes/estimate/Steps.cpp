@@ -86,7 +86,7 @@ std::optional<Price> StepPrices::price(NodeId Id, const Step &Chosen,
     return priceMultiply(Processor, In[0], In[1], Out, Chosen.Mode,
                          Chosen.Wanted.Absolute);
   case Op::Divide:
-    return priceDivide(Processor, In[0], In[1], Out, Chosen.Share);
+    return priceDivide(Processor, In[0], In[1], Out, Chosen.Share, Chosen.Mode);
   case Op::Math:
     return priceCall(Processor, Profile, Each.Function, {In.data(), In.size()},
                      Out, Chosen.Wanted);

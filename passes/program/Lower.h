@@ -16,6 +16,9 @@ class Program;
 /// Splits fused multiply-adds, small powers, and loads and stores of small
 /// groups of reals. Spells out the copy of a struct that is passed by value.
 void lowerCompoundOperations(llvm::Module &Code);
+/// Joins the multiply-adds that stayed float, which LLVM then unrolls as
+/// before.
+void fuseMultiplyAdds(llvm::Module &Code);
 
 /// Shows the bounds of each thread's share of a loop, and makes reductions of
 /// reals plain updates in a critical section. Expects Clang's own code.

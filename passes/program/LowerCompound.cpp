@@ -5,6 +5,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -180,6 +181,31 @@ void lowerCompoundOperations(Module &Code) {
         expandPolarPart(*Site);
     }
   }
+}
+
+void fuseMultiplyAdds(Module &Code) {
+  using namespace PatternMatch;
+  for (Function &F : Code)
+    for (Instruction &Sum : make_early_inc_range(instructions(F))) {
+      Value *A = nullptr, *B = nullptr, *Rest = nullptr;
+      Instruction *Product = nullptr;
+      auto IsProduct = m_CombineAnd(m_OneUse(m_FMul(m_Value(A), m_Value(B))),
+                                    m_Instruction(Product));
+      bool Subtracts = match(&Sum, m_FSub(m_Value(Rest), IsProduct));
+      if ((!Subtracts && !match(&Sum, m_FAdd(IsProduct, m_Value(Rest)))) ||
+          !Sum.hasAllowContract() || !Product->hasAllowContract() ||
+          Product->getParent() != Sum.getParent())
+        continue;
+      IRBuilder<> Builder(&Sum);
+      FastMathFlags Flags =
+          Sum.getFastMathFlags() & Product->getFastMathFlags();
+      Builder.setFastMathFlags(Flags);
+      Sum.replaceAllUsesWith(Builder.CreateIntrinsic(
+          Intrinsic::fmuladd, Sum.getType(),
+          {Subtracts ? Builder.CreateFNeg(A) : A, B, Rest}));
+      Sum.eraseFromParent();
+      Product->eraseFromParent();
+    }
 }
 
 } // namespace taffo

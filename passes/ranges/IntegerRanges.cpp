@@ -270,7 +270,9 @@ ConstantRange IntegerRanges::of(Value *V) {
   // A remainder or a mask is tighter as one step than as LLVM's formula, and a
   // mark on an expression is not a part of that formula.
   if (isa<SCEVUnknown>(Expression) || Depth > MaxDepth ||
-      !(cast<Instruction>(V)->isIntDivRem() || factAbout(*V)))
+      !(cast<Instruction>(V)->isIntDivRem() || factAbout(*V) ||
+        (isa<BinaryOperator>(V) &&
+         SCEVExprContains(Expression, IsaPred<SCEVUDivExpr>))))
     return Range;
   SaveAndRestore Deeper(Depth, Depth + MaxDepth / 4);
   return Range.intersectWith(ofOpaque(V));

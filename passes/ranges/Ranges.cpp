@@ -261,6 +261,18 @@ Interval RangeSolver::evaluateQuotient(NodeId Id) {
             .join(B.mayBeNaN() ? Interval::point(NAN) : Interval::empty());
   Result.Checked[Id] =
       Each.LeadsToCheck && !Quotient.isFinite() && A.isFinite() && B.isFinite();
+  // Testing its operands against a power of two spares a quotient its exponent.
+  if (const Node &Next =
+          Flow[Flow.Users[Id].size() == 1 ? Flow.Users[Id].front().Of : Id];
+      Each.LeadsToCheck && Next.Assumed && A.isFinite() && B.isFinite() &&
+      !B.isPoint()) {
+    double Most = provenBounds(*Next.Assumed).magnitude();
+    double Limit = std::ldexp(2.0, Most > 0 ? std::ilogb(Most) : 0);
+    if (Limit < LargestQuotient / 2 && Quotient.magnitude() > 64 * Limit) {
+      Result.Checked[Id] = true;
+      return within(Limit);
+    }
+  }
   return Result.Checked[Id] ? within(LargestQuotient) : Quotient;
 }
 
@@ -500,8 +512,9 @@ void RangeSolver::iterate(const Component &Cycle, double Cap) {
   }
   for (unsigned Round = 0; !IsShort && Round < NarrowingRounds; ++Round)
     for (NodeId Id : Cycle.Members)
-      Result.Values[Id] =
-          Flow[Id].IsHead ? Result.Values[Id].meet(transfer(Id, true)) : transfer(Id, true);
+      Result.Values[Id] = Flow[Id].IsHead
+                              ? Result.Values[Id].meet(transfer(Id, true))
+                              : transfer(Id, true);
 }
 
 void RangeSolver::solve() {
@@ -551,10 +564,24 @@ Ranges::Ranges(const Graph &Flow, const Ranges &Exact,
 }
 
 Interval Ranges::boundOf(const Guard &Test, NodeId Of) const {
-  Interval Bound = Values[Test.Bound];
+  // A load that is only compared is solved after the cycle that it guards.
+  const Node &Limit = (*Flow)[Test.Bound];
+  bool IsPlainLoad =
+      Limit.Is == Op::Load && Limit.Inputs.size() == 1 && !Limit.Assumed;
+  Interval Bound = Values[IsPlainLoad ? Limit.Inputs.front().From : Test.Bound];
   if (Roundings.empty() || !Bound.isFinite() ||
       (Roundings[Of].IsIeee && Roundings[Test.Tested].IsIeee &&
        Roundings[Test.Bound].IsIeee))
+    return Bound;
+  // Short exact numbers compare alike in any type, so a running minimum stays
+  // put.
+  auto IsExact = [&](NodeId Id) {
+    const Inexactness &Own = Roundings[Id];
+    return Own.Absolute == 0 && Own.Relative == 0 &&
+           (Own.Grid == 0 || Bound.magnitude() < Own.Grid * 0x1p23);
+  };
+  if (Of == Test.Tested && !Bound.isPoint() && IsExact(Of) &&
+      IsExact(Test.Bound))
     return Bound;
   // The comparison may round a constant, or test a rounded copy of the value.
   double Grid = Roundings[Test.Tested].Grid;

@@ -46,6 +46,7 @@ APART static void raise_peaks(void) {
 
 int main(int argc, char **argv) {
   FILL(step, -1, 1);
+  FILL(peak, -1, 1);
   if (argc > 1)
     step[77] = argc == 2 ? 3.0f : 1.75f;
   grow();

@@ -19,16 +19,16 @@
 #include "Inputs/numbers.h"
 
 enum { N = 64 };
-static float gain[N] RANGE(-1, 1), level[N] FINAL(-8, 8);
+static float gain[N] RANGE(-1, 1), level[N] FINAL(-16, 16);
 
 APART static void kernel(void) {
-  for (int pass = 0; pass < 4; pass++)
+  for (int pass = 0; pass < 6; pass++)
     for (int i = 1; i < N; i++)
       level[i] += gain[i] * level[i - 1];
 }
 
 int main(void) {
-  FILL(gain, -0.25f, 0.25f);
+  FILL(gain, -0.5f, 0.5f);
   FILL(level, -1, 1);
   kernel();
   PRINT(level);
