@@ -11,7 +11,7 @@
 #include "convert/Convert.h"
 #include "convert/Narrow.h"
 #include "convert/arithmetic/WideProducts.h"
-#include "estimate/FloatTime.h"
+#include "estimate/Prediction.h"
 #include "loops/Factors.h"
 #include "loops/HotLoops.h"
 #include "loops/Reshape.h"
@@ -66,7 +66,8 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
       Flow = Profiles.rebuild(From);
       Chosen = choosePlan(Flow, From, Profile);
     }
-  fitToBudget(Flow, From, Profile, Chosen);
+  fitToBudget(Flow, From, Profile, Chosen,
+              [&] { return Profiles.rebuild(From); });
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
   std::vector<Narrowing> Narrowed = chooseNarrowings(Flow, From, Chosen);
@@ -75,6 +76,7 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
   Result.Coverage = Profiles.coverage();
   if (Options.Reports || !Profile.MaxError.empty())
     describeErrors(Flow, From, Chosen, Profile, Result);
+  describeCycles(predictCycles(Flow, From, Chosen, Profile), Result);
   if (Options.Observe)
     Options.Observe(Flow, From, Chosen);
   markHotLoops(Flow, From, Chosen);

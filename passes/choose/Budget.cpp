@@ -17,9 +17,10 @@ using namespace llvm;
 namespace taffo {
 namespace {
 
-/// The shares of what is left that a stage tries to spend, in turn. The
-/// sensitivities err on the high side, so the first are over one.
-constexpr double Boldness[] = {6, 2.5, 1, 0.4, 0.1};
+/// The sensitivities err on the high side, so a stage first tries to spend this
+/// many times what is left.
+constexpr double Boldness = 6;
+constexpr unsigned TriesPerStage = 8;
 constexpr unsigned StepsOfTightening = 4;
 /// Rarer operations than this share of the most frequent are not worth errors.
 constexpr double LeastFrequency = 1.0 / 64;
@@ -395,7 +396,8 @@ std::vector<Instruction *> BudgetSearch::findDemotable() {
 void BudgetSearch::spend(Stage Change) {
   weigh();
   std::vector<Demand> Tried = Best.Steer.Needs;
-  for (double Share : Boldness) {
+  double Share = Boldness;
+  for (unsigned Try = 0; Try < TriesPerStage; ++Try, Share *= 0.7) {
     Steering Steer = Best.Steer;
     (this->*Change)(Steer.Needs, Share * (1 - Best.Used));
     if (Steer.Needs == Best.Steer.Needs)
@@ -403,8 +405,10 @@ void BudgetSearch::spend(Stage Change) {
     if (Steer.Needs == std::exchange(Tried, Steer.Needs))
       continue;
     Attempt New = attempt(std::move(Steer));
-    if (New.Used > 1 || !keepsChecksQuiet(New))
+    if (New.Used > 1 || !keepsChecksQuiet(New)) {
+      Share /= std::clamp(0.5 * New.Used, 1.0, 3.0);
       continue;
+    }
     if (New.Chosen.TunedCycles < Best.Chosen.TunedCycles)
       Best = std::move(New);
     return;
@@ -450,7 +454,7 @@ void fitToBudget(Graph &Flow, const Subject &From, const Board &Profile,
   const Attempt &Found = Search.run();
   Chosen = Found.Chosen;
   std::vector<Instruction *> Steps;
-  if (Found.Used <= 1 && Rebuild)
+  if (Found.Used <= 1)
     Steps = Search.findDemotable();
   if (Steps.empty())
     return;
@@ -461,9 +465,14 @@ void fitToBudget(Graph &Flow, const Subject &From, const Board &Profile,
   BudgetSearch Again(Flow, From, Profile);
   const Attempt &Demoted = Again.run();
   if (Demoted.Used <= 1 && Demoted.Chosen.TunedCycles < Chosen.TunedCycles) {
-    double FloatCycles = Chosen.FloatCycles;
-    Chosen = Demoted.Chosen;
-    Chosen.FloatCycles = FloatCycles;
+    Plan Usual = std::exchange(Chosen, Demoted.Chosen);
+    // The baseline is still the source's double.
+    for (auto [Id, Each] : enumerate(Chosen.Steps))
+      if (auto Old = Before.Numbers.find(Flow[Id].Origin);
+          Old != Before.Numbers.end())
+        Each.FloatCycles = Usual[Old->second].FloatCycles;
+      else if (Flow[Id].Is == Op::Cast)
+        Each.FloatCycles = 0;
     return;
   }
   Trial.undo();

@@ -14,7 +14,7 @@ std::optional<double> budgetOf(const Board &Profile, const std::string &Name);
 /// meets them all, it becomes the one that comes nearest. Where double is
 /// best computed in float, the code is changed and \p Rebuild gives its graph.
 void fitToBudget(Graph &Flow, const Subject &From, const Board &Profile,
-                 Plan &Chosen, llvm::function_ref<Graph()> Rebuild = {});
+                 Plan &Chosen, llvm::function_ref<Graph()> Rebuild);
 
 } // namespace taffo
 

@@ -74,14 +74,14 @@ void addUpCycles(const Search &State, ArrayRef<Price> Own, Plan &Result) {
   const Graph &Flow = State.Flow;
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     double Runs = State.Runs.of(Flow.placeOf(Id));
-    double Float = Runs * State.Prices.floatCycles(Id);
-    Result.FloatCycles += Float;
-    Result.TunedCycles +=
-        Result[Id].isConverted() ? Runs * Own[Id].Cycles : Float;
+    Step &Each = Result.Steps[Id];
+    Each.FloatCycles = Runs * State.Prices.floatCycles(Id);
+    Each.TunedCycles =
+        Each.isConverted() ? Runs * Own[Id].Cycles : Each.FloatCycles;
     for (auto [Index, In] : enumerate(Flow[Id].Inputs)) {
       Interval Range = Result.Proven.at(In);
       if (In.Operand && Range.isFinite() && !Range.isPoint())
-        Result.TunedCycles +=
+        Each.TunedCycles +=
             std::min(State.Runs.of(In.At),
                      State.Runs.of(Flow.placeOf(In.From))) *
             State.Prices.conversionCycles(
@@ -89,6 +89,8 @@ void addUpCycles(const Search &State, ArrayRef<Price> Own, Plan &Result) {
                 Result[Id].isConverted() ? Result[Id].Operands[Index]
                                          : Format::ieee());
     }
+    Result.FloatCycles += Each.FloatCycles;
+    Result.TunedCycles += Each.TunedCycles;
   }
 }
 

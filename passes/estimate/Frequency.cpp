@@ -1,6 +1,7 @@
 #include "estimate/Frequency.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -23,6 +24,60 @@ double tripsOf(const Loop &L, IntegerRanges &Integers) {
   return Trips.Bound > 0x1p16 && Trips.Bound != Trips.Likely
              ? 4 * Trips.Likely
              : std::sqrt(Trips.Bound * Trips.Likely);
+}
+
+using Passes = SmallDenseMap<const Loop *, double>;
+
+/// The value of \p Count when some loops are in the given passes.
+std::optional<double> valueOf(const SCEV *Count, const Passes &At) {
+  if (const auto *Known = dyn_cast<SCEVConstant>(Count))
+    return Known->getAPInt().signedRoundToDouble();
+  SmallVector<double, 2> Parts;
+  for (const SCEV *Each : isa<SCEVCouldNotCompute>(Count)
+                              ? ArrayRef<const SCEV *>()
+                              : Count->operands()) {
+    std::optional<double> Part = valueOf(Each, At);
+    if (!Part)
+      return std::nullopt;
+    Parts.push_back(*Part);
+  }
+  if (const auto *Steps = dyn_cast<SCEVAddRecExpr>(Count))
+    return Steps->isAffine() && At.contains(Steps->getLoop())
+               ? std::optional(Parts[0] + Parts[1] * At.at(Steps->getLoop()))
+               : std::nullopt;
+  if (isa<SCEVCastExpr>(Count))
+    return Parts.front();
+  if (isa<SCEVAddExpr>(Count))
+    return sum_of(Parts);
+  if (isa<SCEVMulExpr>(Count))
+    return product_of(Parts);
+  if (isa<SCEVSMaxExpr, SCEVUMaxExpr>(Count))
+    return *max_element(Parts);
+  return std::nullopt;
+}
+
+/// The passes of the last loop of \p Nest for each run of the first. Where
+/// lengths depend on outer counters, as in a triangle, those are sampled.
+double passesOf(ArrayRef<const Loop *> Nest, const Subject &From, Passes &At) {
+  constexpr unsigned Samples = 4;
+  constexpr size_t DeepestSampled = 4;
+  const Loop &L = *Nest.front();
+  Count Known = From.Integers.trips(L);
+  double Trips = tripsOf(L, From.Integers), Sum = 0;
+  if (Known.Bound != Known.Likely)
+    if (std::optional<double> Taken =
+            valueOf(From.Whole.evolution(*L.getHeader()->getParent())
+                        .getBackedgeTakenCount(&L),
+                    At))
+      Trips = std::clamp(*Taken + 1, 0.5, std::max(Known.Bound, 1.0));
+  if (Nest.size() == 1)
+    return Trips;
+  unsigned Points = Nest.size() <= DeepestSampled ? Samples : 1;
+  for (unsigned Point = 0; Point < Points; ++Point) {
+    At[&L] = (Trips - 1) * (Point + 0.5) / Points;
+    Sum += passesOf(Nest.drop_front(), From, At);
+  }
+  return Trips * Sum / Points;
 }
 
 /// How often the one branch to \p Block says that it goes there.
@@ -55,6 +110,14 @@ Frequencies::Frequencies(const Subject &From) {
     if (F->getParent() == Host && F->hasFnAttribute(KernelAttribute))
       Calls *= RareWeight;
 
+    Passes Totals;
+    for (const Loop *Inner : Whole.loops(*F).getLoopsInPreorder()) {
+      SmallVector<const Loop *> Nest;
+      for (const Loop *L = Inner; L; L = L->getParentLoop())
+        Nest.insert(Nest.begin(), L);
+      Passes At;
+      Totals[Inner] = passesOf(Nest, From, At);
+    }
     for (BasicBlock &Block : *F) {
       const Loop *Inner = Whole.loops(*F).getLoopFor(&Block);
       double Times = Calls;
@@ -63,8 +126,8 @@ Frequencies::Frequencies(const Subject &From) {
       else if (Inner && Inner->getLoopLatch() &&
                !Whole.dominators(*F).dominates(&Block, Inner->getLoopLatch()))
         Times /= 2;
-      for (const Loop *L = Inner; L; L = L->getParentLoop())
-        Times *= tripsOf(*L, From.Integers);
+      if (Inner)
+        Times *= Totals.at(Inner);
       Runs[&Block] = std::min(Times, MostRuns);
     }
   }

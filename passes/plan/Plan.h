@@ -53,6 +53,10 @@ struct Step {
   /// has.
   unsigned NarrowedBits = 0;
 
+  /// For all its runs; tuned, with the conversions of its operands.
+  double FloatCycles = 0;
+  double TunedCycles = 0;
+
   bool isConverted() const { return !Form.isIeee(); }
 };
 
@@ -62,6 +66,7 @@ struct Plan {
   std::vector<Typical> Sizes;
   /// They hold for the converted program, roundings included.
   Ranges Proven;
+  /// The sums of the steps'.
   double FloatCycles = 0;
   double TunedCycles = 0;
 

@@ -190,8 +190,6 @@ Report Describer::run(ArrayRef<double> FloatCycles) {
     announce(Each);
     Result.Variables.push_back(Each.Text);
   }
-  Result.FloatCycles = Chosen.FloatCycles;
-  Result.TunedCycles = Chosen.TunedCycles;
   return Result;
 }
 
@@ -219,6 +217,25 @@ SmallVector<const DIVariable *, 1> variablesOf(const Node &Each) {
 Report describePlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
                     ArrayRef<double> FloatCycles) {
   return Describer(Flow, From, Chosen).run(FloatCycles);
+}
+
+void describeCycles(ArrayRef<Prediction> Cycles, Report &Result) {
+  Result.FloatCycles = Cycles.front().FloatCycles;
+  Result.TunedCycles = Cycles.front().TunedCycles;
+  std::map<std::string, FunctionReport> ByName;
+  for (const Prediction &Each : Cycles.drop_front()) {
+    const DISubprogram *Source = Each.Of->getSubprogram();
+    std::string Name((Source && !Source->getName().empty())
+                         ? Source->getName()
+                         : Each.Of->getName());
+    FunctionReport &Sum = ByName[Name];
+    Sum = {Name, Sum.FloatCycles + Each.FloatCycles,
+           Sum.TunedCycles + Each.TunedCycles};
+  }
+  append_range(Result.Functions, make_second_range(ByName));
+  std::ranges::sort(Result.Functions, {}, [](const FunctionReport &Each) {
+    return std::pair(-Each.TunedCycles, Each.Name);
+  });
 }
 
 } // namespace taffo

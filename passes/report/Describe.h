@@ -3,6 +3,7 @@
 #ifndef TAFFO_REPORT_DESCRIBE_H
 #define TAFFO_REPORT_DESCRIBE_H
 
+#include "estimate/Prediction.h"
 #include "plan/Plan.h"
 #include "report/Report.h"
 
@@ -28,6 +29,9 @@ struct Explanation {
 /// Why node \p Id stays float.
 Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
                     NodeId Id);
+
+/// Copies of one source function are added up.
+void describeCycles(llvm::ArrayRef<Prediction> Cycles, Report &Result);
 
 } // namespace taffo
 

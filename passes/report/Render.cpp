@@ -38,9 +38,9 @@ std::string summary(const Report &R) {
   std::string Text = "Converted " + std::to_string(Converted) + " of " +
                      std::to_string(R.Variables.size()) + " variables.";
   if (std::optional<double> Speedup = predictedSpeedup(R))
-    Text += " Predicted speedup of the arithmetic: " + roughly(*Speedup) +
-            "x (" + roughly(R.FloatCycles) + " cycles to " +
-            roughly(R.TunedCycles) + ").";
+    Text += " Predicted speedup of its own code: " + roughly(*Speedup) + "x (" +
+            roughly(R.FloatCycles) + " cycles to " + roughly(R.TunedCycles) +
+            ").";
   if (R.Coverage)
     Text += " Profile coverage: " + std::to_string(R.Coverage->Reached) +
             " of " + std::to_string(R.Coverage->Operations) + " operations.";

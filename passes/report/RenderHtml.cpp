@@ -20,6 +20,7 @@ using Variables = ArrayRef<const VariableReport *>;
 
 /// A longer file is shown only around its variables, as a library header is.
 constexpr size_t MaxWholeFileLines = 2000;
+constexpr size_t MaxFunctions = 8;
 constexpr size_t ContextLines = 3;
 constexpr uint64_t MaxSourceBytes = 16 << 20;
 
@@ -85,6 +86,13 @@ static void renderOverview(const Report &R, raw_ostream &OS) {
     for (auto [Name, Cycles] :
          {std::pair("Float", R.FloatCycles), std::pair("Tuned", R.TunedCycles)})
       renderRow({Name, roughly(Cycles) + " cycles", bar(Cycles, Largest)}, OS);
+    for (const FunctionReport &F :
+         ArrayRef(R.Functions).take_front(MaxFunctions))
+      renderRow(
+          {"&emsp;<code>" + escaped(F.Name) + "</code>",
+           roughly(F.TunedCycles) + " cycles, from " + roughly(F.FloatCycles),
+           bar(F.TunedCycles, Largest)},
+          OS);
     OS << "</table>\n";
   }
   OS << "<p class=\"note\">" << PrecisionNote << "</p>\n";

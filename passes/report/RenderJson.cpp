@@ -91,6 +91,12 @@ static json::Value toJson(const CoverageReport &Coverage) {
                       {"unreached", std::move(Lines)}};
 }
 
+static json::Value toJson(const FunctionReport &Function) {
+  return json::Object{{"name", text(Function.Name)},
+                      {"floatCycles", number(Function.FloatCycles)},
+                      {"tunedCycles", number(Function.TunedCycles)}};
+}
+
 void renderJson(const Report &R, raw_ostream &OS) {
   json::OStream Out(OS, 2);
   Out.object([&] {
@@ -102,6 +108,10 @@ void renderJson(const Report &R, raw_ostream &OS) {
                                {"speedup", number(predictedSpeedup(R))}});
     if (R.Coverage)
       Out.attribute("coverage", toJson(*R.Coverage));
+    Out.attributeArray("functions", [&] {
+      for (const FunctionReport &Function : R.Functions)
+        Out.value(toJson(Function));
+    });
     Out.attributeArray("targets", [&] {
       for (const TargetReport &Target : R.Targets)
         Out.value(toJson(Target));

@@ -71,6 +71,13 @@ struct CoverageReport {
   std::vector<std::pair<std::string, unsigned>> Unreached;
 };
 
+/// The estimated cycles of all the calls of a function, with its callees.
+struct FunctionReport {
+  std::string Name;
+  double FloatCycles = 0;
+  double TunedCycles = 0;
+};
+
 struct Report {
   std::string BoardName;
   std::vector<VariableReport> Variables;
@@ -81,7 +88,9 @@ struct Report {
   /// Together they are all of L1; empty without an accelerator.
   std::vector<MemoryUse> L1;
   std::optional<CoverageReport> Coverage;
-  /// Estimated cycles of the program's arithmetic, before and after tuning.
+  /// The slowest after tuning first.
+  std::vector<FunctionReport> Functions;
+  /// Estimated cycles of the program's own code, before and after tuning.
   double FloatCycles = 0;
   double TunedCycles = 0;
 };

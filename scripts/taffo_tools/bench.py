@@ -11,6 +11,7 @@ from pathlib import Path
 from .autotune import break_even_table, holds, measure_autotuning
 from .bounds import Budgets, judge, verdict_table
 from .compile_time import compile_time_table, measure_compile_time
+from .estimates import estimate, estimate_table
 from .measure import Method, Result, measure
 from .present import Series, chart, sweep_tables, table, to_json
 from .process import Failure
@@ -47,6 +48,7 @@ def _parse_arguments() -> argparse.Namespace:
            help="the same, with maxError at this share of the largest result")
     bounds("--published", type=float, metavar="SHARE",
            help="the same, with maxError at this share of Daisy's bound")
+    bounds("--estimates", action="store_true", help="hold predicted cycles against counted ones")
     add("--json", type=Path, metavar="FILE")
     add("--chart", type=Path, metavar="FILE.svg")
     add("--check", action="store_true", help="fail if an error is over its suite's limit")
@@ -118,6 +120,19 @@ def _run_bounds(args: argparse.Namespace, tools: Toolchain, benchmarks: list[Ben
         for each in verdicts)
 
 
+def _run_estimates(args: argparse.Namespace, tools: Toolchain, benchmarks: list[Benchmark],
+                   method: Method) -> bool:
+    if not tools.simulated or tools.offloads:
+        raise Failure("--estimates needs a simulated board without an accelerator")
+    with ThreadPoolExecutor(args.jobs) as pool:
+        estimates = list(pool.map(
+            lambda each: estimate(each, tools, method.flags, method.cache_folder), benchmarks))
+    print(estimate_table(estimates))
+    if args.json:
+        write_whole(args.json, json.dumps([asdict(each) for each in estimates], indent=2) + "\n")
+    return not args.check or all(each.chose_well for each in estimates)
+
+
 def _run_suite(args: argparse.Namespace, tools: Toolchain) -> bool:
     benchmarks = _select(args.suite, args.kernels)
     if tools.offloads != (SUITES[args.suite].board == "hero"):
@@ -129,6 +144,8 @@ def _run_suite(args: argparse.Namespace, tools: Toolchain) -> bool:
     flags += [f"-DNOISE={args.noise}"] * (args.noise is not None)
     method = Method(flags, args.baseline, args.peer, args.profile, args.kernel_only, args.repeats,
                     None if args.no_cache else ROOT / ".cache" / "bench")
+    if args.estimates:
+        return _run_estimates(args, tools, benchmarks, method)
     if args.bounds:
         return _run_bounds(args, tools, benchmarks, method)
     unit = "cycles" if tools.simulated else "ns"

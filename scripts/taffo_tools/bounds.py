@@ -30,7 +30,6 @@ class Verdict:
     measured: float = 0
     converted: float = 0
     speedup: float | None = None
-    predicted_speedup: float | None = None
 
     @property
     def is_wrong(self) -> bool:
@@ -88,7 +87,6 @@ def judge(benchmark: Benchmark, tools: Toolchain, flags: list[str], budgets: Bud
     verdict.bound = max(bounds) if bounds and None not in bounds else None
     verdict.measured = largest_error(exact, parse_rows(outcome.stdout))
     verdict.converted = statistics.fmean(each["converted"] for each in report["variables"])
-    verdict.predicted_speedup = report["predicted"]["speedup"]
     return verdict
 
 
@@ -97,15 +95,15 @@ def _cell(value: float | None) -> str:
 
 
 def verdict_table(verdicts: list[Verdict]) -> str:
-    lines = ["| Kernel | Budget | Bound | Measured | Ratio | Converted | Speedup | Predicted |",
-             "|---" * 8 + "|"]
+    lines = ["| Kernel | Budget | Bound | Measured | Ratio | Converted | Speedup |",
+             "|---" * 7 + "|"]
     ratios = []
     for each in verdicts:
         ratio = each.bound / each.measured if each.bound and each.measured else None
         ratios += [ratio] if ratio else []
         cells = [each.name + " !" * each.is_wrong, _cell(each.budget) + " refused" * each.refused,
                  _cell(each.bound), _cell(each.measured), _cell(ratio), f"{each.converted:.0%}",
-                 _cell(each.speedup), _cell(each.predicted_speedup)]
+                 _cell(each.speedup)]
         lines.append("| " + " | ".join(cells) + " |")
     lines.append("")
     if ratios:
