@@ -266,8 +266,13 @@ Width KindChooser::kindOf(const Class &Each) const {
   if (Kind == Width::Wide && !(HasWideForm && holds(Each, Width::Wide)))
     Kind = Width::Scaled;
   if (Kind == Width::Scaled && any_of(Each.Members, [&](NodeId Id) {
+        // The terms of a sum become mantissas too, before they cancel.
+        double Size = State.Sizes[Id].size();
+        if (isSum(Flow[Id].Is))
+          for (const Input &In : Flow[Id].Inputs)
+            Size = std::max(Size, State.Sizes[In.From].size());
         return Flow[Id].Ty->isDoubleTy() &&
-               State.Needs[Id].Noise < State.Sizes[Id].size() * 0x1p-30;
+               State.Needs[Id].Noise < Size * 0x1p-30;
       }))
     return Width::Ieee;
   return Kind;

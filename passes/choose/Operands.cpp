@@ -52,14 +52,15 @@ Format OperandChooser::arrivalOf(NodeId Id, const Input &In) const {
 
   Format Narrow = fitWithRoom(Range, 32);
   const Demand &Needs = State.Needs[In.From];
-  if (isSum(Is) &&
+  bool KeepsScale = isSum(Is) || Is == Op::Negate || Is == Op::Absolute;
+  if (KeepsScale &&
       (Own.isScaled() || Own.span().contains(Range.widenedBy(Own.step()))))
     return Own;
   if (Needs.Grain <= Narrow.Fraction && !Range.isPoint())
     return Format::fixed(32, std::max(Needs.Grain, Narrow.Fraction - 31));
   bool IsEnough = Range.isPoint() || (Needs.Leading == Relative::No &&
                                       Narrow.step() <= Needs.Noise);
-  if (isSum(Is) && (!IsEnough || Own.Bits == 64))
+  if (KeepsScale && (!IsEnough || Own.Bits == 64))
     return fitWithRoom(Range, 64);
   return IsEnough ? Narrow : Format::scaled();
 }
