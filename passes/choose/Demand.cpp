@@ -315,8 +315,14 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
       Own = Own == Relative::InTerm ? Relative::InLastTerm : Relative::No;
     Weak = AsTerm = Own;
   }
-  if (!nearsZero(Range(Index)) ||
-      keptClearOfZero(Flow[Each.Inputs[Index].From]))
+  // A later input may come closer to zero than any in a profile. A quotient's
+  // check shows that, and the root of a stored value loses little by it.
+  const Node &Operand = Flow[Each.Inputs[Index].From];
+  bool TrustsProfile =
+      Each.Is == Op::Divide ||
+      (Each.Is == Op::Math && Each.Function == MathFunction::Sqrt &&
+       Operand.Is == Op::Load);
+  if (!nearsZero(Range(Index)) || (TrustsProfile && keptClearOfZero(Operand)))
     return !IsLinear || Range(Index).isPoint() ? Relative::No
            : isSum(Each.Is)                    ? AsTerm
                                                : Weak;

@@ -46,7 +46,7 @@ constexpr double WidestInSum = 0x1p11, FewPasses = 4;
 /// The same for a sum or a product that may take two words.
 constexpr double WidestInTwoWords = 0x1p36;
 /// How far below what was seen a logarithm's argument may go.
-constexpr double RoomTowardsPole = 0x1p-12;
+constexpr double RoomTowardsPole = 0x1p-30;
 
 /// The values that have had their turn.
 struct Tried {
@@ -60,7 +60,12 @@ public:
       : Flow(Flow), From(From), Annotations(Annotations), Profiles(Profiles),
         Before(Before), Proven(Flow),
         Growth(findGrowth(Flow, Proven, Profiles.Headroom)),
-        IsUnannotated(findUnannotated(Flow)), WillChange(Flow.size()) {}
+        IsUnannotated(findUnannotated(Flow)), WillChange(Flow.size()) {
+    for (const Node &Each : Flow.Nodes)
+      for (const Input &In : Each.Inputs)
+        if (Each.Is == Op::Slot && In.Passes.Likely > FewPasses)
+          Sums.insert(Each.InSlot);
+  }
 
   /// Returns whether it assumed anything.
   bool run(bool IsLast);
@@ -91,6 +96,8 @@ private:
   Ranges Proven;
   std::vector<double> Growth;
   std::vector<bool> IsUnannotated;
+  /// The slots that are added to again and again.
+  DenseSet<SlotId> Sums;
   /// Whether this round's assumptions may narrow the node's range.
   std::vector<bool> WillChange;
 };
@@ -133,9 +140,7 @@ bool Round::isLoose(NodeId Id) const {
   // A bound that follows from annotations alone stands, however wide.
   if (!Proven.of(Id).isFinite() || !IsUnannotated[Id])
     return !Proven.of(Id).isFinite();
-  bool IsSum = Each.Is == Op::Slot && any_of(Each.Inputs, [](const Input &In) {
-                 return In.Passes.Likely > FewPasses;
-               });
+  bool IsSum = Each.Is == Op::Slot && Sums.contains(Each.InSlot);
   bool IsAtRest = Each.Is == Op::Slot || Each.Is == Op::FromInteger ||
                   Each.Is == Op::Divide || Each.Is == Op::Math;
   double Widest = IsSum      ? WidestInSum

@@ -11,18 +11,36 @@ using namespace llvm;
 namespace taffo {
 namespace {
 
+double meanExponent(const profile::Tally &Of) {
+  return static_cast<double>(Of.SumOfExponents) / static_cast<double>(Of.Count);
+}
+
+/// A few outliers make the mean too large, and a decaying tail makes the
+/// geometric mean too small.
+double typicalSize(const profile::Tally &Of) {
+  double Mean = Of.SumOfMagnitudes / static_cast<double>(Of.Count);
+  double Geometric = std::exp2(meanExponent(Of) + 0.5);
+  return std::min(Mean, std::max(8 * Geometric, Mean / 1024));
+}
+
+/// The size of the small values among many sizes. For a signal that crosses
+/// zero, or for its square, it is no less than the typical size.
+double smallSize(const profile::Tally &Of) {
+  constexpr double UsualReach = 8;
+  double Variance = static_cast<double>(Of.SumOfSquaredExponents) /
+                        static_cast<double>(Of.Count) -
+                    meanExponent(Of) * meanExponent(Of);
+  return std::max(Of.LeastMagnitude,
+                  std::exp2(meanExponent(Of) + 0.5 + UsualReach -
+                            2 * std::sqrt(std::max(Variance, 0.0))));
+}
+
 Observed summarise(const profile::Tally &Of) {
   Observed Seen;
   if (Of.Count != 0) {
-    auto Count = static_cast<double>(Of.Count);
-    double Mean = Of.SumOfMagnitudes / Count;
-    double Geometric =
-        std::exp2(static_cast<double>(Of.SumOfExponents) / Count + 0.5);
-    // A few outliers make the mean too large, and a decaying tail makes the
-    // geometric mean too small.
-    Seen = {Interval::between(Of.Lo, Of.Hi), Of.LeastMagnitude,
-            std::min(Mean, std::max(8 * Geometric, Mean / 1024))};
-    Seen.Size = std::min(Seen.Size, Seen.Range.magnitude());
+    Interval Range = Interval::between(Of.Lo, Of.Hi);
+    Seen = {Range, Of.LeastMagnitude,
+            std::min(typicalSize(Of), Range.magnitude())};
   }
   if (Of.Flags & profile::Tally::SawZero)
     Seen.include({Interval::point(0), 0, 0});
@@ -49,11 +67,14 @@ void spread(const Graph &Flow, std::vector<NodeId> Pending,
 class Observer {
 public:
   Observer(Graph &Flow, const Sites &Known, const Recording &Runs)
-      : Flow(Flow), Known(Known), Runs(Runs), IsOwn(Flow.size()) {}
+      : Flow(Flow), Known(Known), Runs(Runs), IsOwn(Flow.size()),
+        Small(Flow.size()) {}
   void run();
 
 private:
   void lookUp(NodeId Id);
+  bool mayMixUnits(NodeId Id) const;
+  void keepSmallValues();
   bool derive(NodeId Id);
   void dropStale();
   void connect();
@@ -63,6 +84,8 @@ private:
   const Recording &Runs;
   /// Whether the profile has a tally for the node itself.
   std::vector<bool> IsOwn;
+  /// For those, the size of the small values.
+  std::vector<double> Small;
   std::vector<NodeId> Stale;
 };
 
@@ -81,10 +104,57 @@ void Observer::lookUp(NodeId Id) {
     Stale.push_back(Id);
   profile::Tally Values = Runs.at(*At);
   IsOwn[Id] = !Values.isEmpty();
+  Small[Id] = Values.Count != 0 ? smallSize(Values) : 0;
   if (IsOwn[Id])
     Each.Seen = summarise(Values);
   else
     Each.IsUnreached = !passesOn(Each);
+}
+
+/// Whether \p Id is an input, or reads a table or what was stored with sizes
+/// far apart.
+bool Observer::mayMixUnits(NodeId Id) const {
+  constexpr double FarApart = 0x1p10;
+  if (Flow[Id].Is != Op::Load)
+    return Flow[Id].Is == Op::Unknown;
+  double Least = Infinity, Most = 0;
+  for (const Input &Place : Flow[Id].Inputs) {
+    if (Interval Initial = Flow[Place.From].Given;
+        Initial.hasNumbers() && !Initial.isPoint())
+      return true;
+    for (const Input &In : Flow[Place.From].Inputs) {
+      const Node &Source = Flow[In.From];
+      if (Source.Is == Op::Unknown)
+        return true;
+      if (Source.Seen && Source.Seen->Size != 0) {
+        Least = std::min(Least, Source.Seen->Size);
+        Most = std::max(Most, Source.Seen->Size);
+      }
+    }
+  }
+  return Least * FarApart < Most;
+}
+
+/// One loop may handle a pressure and a strain, and both need their digits.
+/// Small values that arithmetic makes by itself are rounding noise or the end
+/// of a decay, so only those that come in as data count.
+void Observer::keepSmallValues() {
+  constexpr double MuchSmaller = 64;
+  std::vector<NodeId> Sources;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (IsOwn[Id] && Small[Id] * MuchSmaller < Flow[Id].Seen->Size &&
+        mayMixUnits(Id))
+      Sources.push_back(Id);
+  std::vector<bool> IsPassed(Flow.size());
+  spread(Flow, Sources, [&](NodeId Id) {
+    std::optional<Observed> &Seen = Flow.Nodes[Id].Seen;
+    if (IsPassed[Id] || (IsOwn[Id] && Small[Id] >= Seen->Size))
+      return false;
+    if (IsOwn[Id])
+      Seen->Size = Small[Id];
+    IsPassed[Id] = true;
+    return true;
+  });
 }
 
 /// A move without a tally has had the values of its inputs. Memory has also had
@@ -161,6 +231,7 @@ void Observer::connect() {
 void Observer::run() {
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     lookUp(Id);
+  keepSmallValues();
   for (const Component &Each : Flow.Components)
     for (bool Changed = true; Changed;) {
       Changed = false;
@@ -273,12 +344,15 @@ void GrowthFinder::find(const Component &Each) {
     for (NodeId Id : Each.Members) {
       if (Flow[Id].IsHead != Heads)
         continue;
-      double Own = std::min(evaluate(Id), Cap);
+      // What a function such as exp makes of its argument is passed on whole.
+      double Own = evaluate(Id);
+      if (Heads || Flow[Id].Is != Op::Math)
+        Own = std::min(Own, Heads ? Cap : std::max(Cap, ofInputs(Id)));
       if (Proven.of(Id).isFinite())
         Own = std::min(Own, seen(Id) > 0 ? Proven.of(Id).magnitude() / seen(Id)
                                          : Headroom);
       Growth[Id] = std::max(Own, 1.0);
-      Most = std::max(Most, Growth[Id]);
+      Most = std::max(Most, std::min(Growth[Id], Cap));
     }
   };
   Update(true, Infinity);

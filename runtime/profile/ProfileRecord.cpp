@@ -15,5 +15,7 @@ extern "C" void __taffo_profile_record(Tally *Site, double Value) {
     Site->Flags |= Tally::SawNonFinite;
   else
     Site->add({1, Value, Value, numberOf(Magnitude), numberOf(Magnitude),
-               Exponent - Bias, 0, 0});
+               Exponent - Bias,
+               static_cast<uint32_t>((Exponent - Bias) * (Exponent - Bias)), 0,
+               0});
 }

@@ -89,6 +89,7 @@ Tally take(Tally &Site) {
   Site.Count = Site.Flags = 0;
   Site.SumOfMagnitudes = 0;
   Site.SumOfExponents = 0;
+  Site.SumOfSquaredExponents = 0;
   // A signal's handler may find the first value half recorded.
   return Taken.isPossible() ? Taken : Tally{};
 }

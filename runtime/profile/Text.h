@@ -30,6 +30,7 @@ struct Tally {
   double Lo, Hi;
   double LeastMagnitude, SumOfMagnitudes;
   int64_t SumOfExponents;
+  uint64_t SumOfSquaredExponents;
   uint32_t Flags;
   /// Held while a running program updates the rest.
   uint32_t Lock;
@@ -54,6 +55,7 @@ struct Tally {
       LeastMagnitude = Other.LeastMagnitude;
     Count += Other.Count;
     SumOfMagnitudes += Other.SumOfMagnitudes;
+    SumOfSquaredExponents += Other.SumOfSquaredExponents;
     SumOfExponents =
         static_cast<int64_t>(static_cast<uint64_t>(SumOfExponents) +
                              static_cast<uint64_t>(Other.SumOfExponents));
@@ -68,7 +70,7 @@ private:
 };
 
 inline constexpr unsigned WordDigits = 16;
-inline constexpr unsigned TallyWords = 8;
+inline constexpr unsigned TallyWords = 9;
 /// A tag's terminator stands for the line's newline.
 inline constexpr size_t TallyLineBytes =
     sizeof TallyTag + TallyWords * (WordDigits + 1);
@@ -115,7 +117,8 @@ inline void writeTally(char *To, uint64_t Site, const Tally &Of) {
   writeLine(To, TallyTag,
             {Site, uint64_t{Of.Flags}, Of.Count, bitsOf(Of.Lo), bitsOf(Of.Hi),
              bitsOf(Of.LeastMagnitude), bitsOf(Of.SumOfMagnitudes),
-             static_cast<uint64_t>(Of.SumOfExponents)});
+             static_cast<uint64_t>(Of.SumOfExponents),
+             Of.SumOfSquaredExponents});
 }
 
 inline bool readTally(const char *From, const char *End, uint64_t &Site,
@@ -130,6 +133,7 @@ inline bool readTally(const char *From, const char *End, uint64_t &Site,
         numberOf(Words[5]),
         numberOf(Words[6]),
         static_cast<int64_t>(Words[7]),
+        Words[8],
         static_cast<uint32_t>(Words[1]),
         0};
   return true;
