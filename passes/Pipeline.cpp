@@ -61,7 +61,7 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
   if (Copies.removeUseless(Flow, Chosen))
     return convert(Whole, Annotations, Profile, Options, Copies, Profiles,
                    true);
-  for (auto *Rewrite : {compareSquares, hoistFactors})
+  for (auto *Rewrite : {invertRoots, compareSquares, hoistFactors})
     if (Rewrite(Flow, From, Chosen)) {
       Flow = Profiles.rebuild(From);
       Chosen = choosePlan(Flow, From, Profile);

@@ -75,8 +75,14 @@ std::optional<Test> testFor(const Graph &Flow, const Node &Each,
   case MathFunction::Log:
   case MathFunction::Log2:
   case MathFunction::Log10:
-  case MathFunction::Pow:
     return Unless(Range.lo() > 0, {0, false, CmpInst::FCMP_OGT, 0, Size});
+  case MathFunction::Pow: {
+    // A whole power takes a base of either sign.
+    std::optional<double> Power = Flow.constantOf(Each.Inputs[1].From);
+    if (Power && *Power == std::trunc(*Power))
+      return std::nullopt;
+    return Unless(Range.lo() > 0, {0, false, CmpInst::FCMP_OGT, 0, Size});
+  }
   case MathFunction::Asin:
   case MathFunction::Acos:
     return Unless(Range.magnitude() <= 1,

@@ -8,8 +8,7 @@
 #include "estimate/Frequency.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/IR/Constants.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 #include <cmath>
@@ -30,6 +29,14 @@ Constant *squareOf(const ConstantFP &Root) {
   return ConstantFP::get(Root.getType(), Back) == &Root ? Square : nullptr;
 }
 
+bool isConvertedRoot(const Graph &Flow, const Plan &Chosen, NodeId Id) {
+  const Node &Each = Flow[Id];
+  return Each.Is == Op::Math && Each.Function == MathFunction::Sqrt &&
+         isa<CallInst>(Each.Origin) && Chosen[Id].isConverted() &&
+         !Chosen.Proven.isChecked(Id) &&
+         Chosen.Proven.at(Each.Inputs.front()).lo() >= 0;
+}
+
 class Web {
 public:
   Web(const Graph &Flow, const Plan &Chosen) : Flow(Flow), Chosen(Chosen) {}
@@ -42,7 +49,7 @@ public:
   SmallSetVector<NodeId, 8> Members;
 
 private:
-  bool isRoot(NodeId Id) const;
+  bool isRoot(NodeId Id) const { return isConvertedRoot(Flow, Chosen, Id); }
   bool holdsOnlyRoots(NodeId Id) const;
 
   const Graph &Flow;
@@ -50,14 +57,6 @@ private:
   /// The uses that need the root itself.
   SmallVector<const Input *> Exits;
 };
-
-bool Web::isRoot(NodeId Id) const {
-  const Node &Each = Flow[Id];
-  return Each.Is == Op::Math && Each.Function == MathFunction::Sqrt &&
-         isa<CallInst>(Each.Origin) && Chosen[Id].isConverted() &&
-         !Chosen.Proven.isChecked(Id) &&
-         Chosen.Proven.at(Each.Inputs.front()).lo() >= 0;
-}
 
 /// Whether all that reaches the choice or comparison \p Id has a square.
 bool Web::holdsOnlyRoots(NodeId Id) const {
@@ -132,7 +131,48 @@ void Web::rewrite(SmallVectorImpl<Instruction *> &Roots) {
   }
 }
 
+/// Whether \p Id is a root that only divides, where no exact quotient is lost.
+bool onlyDivides(const Graph &Flow, const Plan &Chosen, NodeId Id) {
+  constexpr double WidestSpan = 32;
+  Interval Range = Chosen.Proven.of(Id);
+  return isConvertedRoot(Flow, Chosen, Id) &&
+         Chosen.Proven.at(Flow[Id].Inputs.front()).lo() > 0 &&
+         all_of(Flow.Users[Id], [&](Graph::User Use) {
+           const Node &User = Flow[Use.Of];
+           return User.Is == Op::Divide && Use.Index == 1 &&
+                  Chosen[Use.Of].isConverted() &&
+                  (Flow.constantOf(User.Inputs[0].From) == 1.0 ||
+                   (Chosen[Use.Of].Share > 0 &&
+                    Range.lo() * WidestSpan >= Range.hi()));
+         });
+}
+
 } // namespace
+
+bool invertRoots(const Graph &Flow, const Subject &, const Plan &Chosen) {
+  SmallVector<Instruction *> Roots;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (onlyDivides(Flow, Chosen, Id))
+      Roots.push_back(Flow.placeOf(Id));
+  for (Instruction *Root : Roots) {
+    IRBuilder<> Builder(Root);
+    Value *Inverse =
+        Builder.CreateBinaryIntrinsic(Intrinsic::pow, Root->getOperand(0),
+                                      ConstantFP::get(Root->getType(), -0.5));
+    for (User *Each : make_early_inc_range(Root->users())) {
+      auto *Quotient = cast<Instruction>(Each);
+      auto *Known = dyn_cast<ConstantFP>(Quotient->getOperand(0));
+      Builder.SetInsertPoint(Quotient);
+      Quotient->replaceAllUsesWith(
+          Known && Known->isExactlyValue(1)
+              ? Inverse
+              : Builder.CreateFMul(Quotient->getOperand(0), Inverse));
+      Quotient->eraseFromParent();
+    }
+    Root->eraseFromParent();
+  }
+  return !Roots.empty();
+}
 
 bool compareSquares(const Graph &Flow, const Subject &From,
                     const Plan &Chosen) {

@@ -1,4 +1,4 @@
-// Compares distances by their squares, which saves the roots.
+// Cheaper forms of square roots, which float's rounding forbids.
 
 #ifndef TAFFO_CHOOSE_SQUARES_H
 #define TAFFO_CHOOSE_SQUARES_H
@@ -7,8 +7,12 @@
 
 namespace taffo {
 
-/// Rewrites only roots that \p Chosen converts, and no branch or access to
-/// memory. If it returns true, the graph and the plan are stale.
+// These two rewrite only roots that the plan converts, and no branch or access
+// to memory. If one returns true, the graph and the plan are stale.
+
+/// Takes the reciprocal of a root in one step, in place of a division.
+bool invertRoots(const Graph &Flow, const Subject &From, const Plan &Chosen);
+/// Compares distances by their squares.
 bool compareSquares(const Graph &Flow, const Subject &From, const Plan &Chosen);
 
 /// Whether \p Comparison was one of roots. Its sides need twice the bits.

@@ -150,9 +150,8 @@ Tail tailOf(const Piece &Each, const Envelope &Growth, double Wanted,
     return true;
   };
   Try(Reach);
-  if (Best.Size > Wanted)
-    for (double Excess = 0x1p-4; Excess < 2 && Best.Size > Wanted; Excess *= 2)
-      Try(1 + Excess);
+  for (int Power = -4; Power <= 0 && Best.Size > Wanted; ++Power)
+    Try(1 + std::ldexp(1.0, Power));
   // Farther is better until a singularity or the function's growth says no.
   double Factor = 2;
   for (unsigned Count = 0;

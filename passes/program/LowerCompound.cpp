@@ -50,6 +50,27 @@ void expandPower(CallInst &Site) {
   }
 }
 
+bool isSineAndCosine(const CallInst &Site) {
+  const Function *Callee = Site.getCalledFunction();
+  if (!Callee || !Callee->isDeclaration() || Site.arg_size() != 3 ||
+      !Site.getType()->isVoidTy())
+    return false;
+  Type *Ty = Site.getArgOperand(0)->getType();
+  return isReal(Ty) &&
+         Callee->getName() == (Ty->isFloatTy() ? "sincosf" : "sincos");
+}
+
+/// The back end joins the two again if they stay float.
+void splitSineAndCosine(CallInst &Site) {
+  IRBuilder<> Builder(&Site);
+  for (auto [Index, Function] :
+       {std::pair{1, Intrinsic::sin}, {2, Intrinsic::cos}})
+    Builder.CreateStore(
+        Builder.CreateUnaryIntrinsic(Function, Site.getArgOperand(0)),
+        Site.getArgOperand(Index));
+  Site.eraseFromParent();
+}
+
 /// The number of elements, if \p Ty is how a small struct is passed by value.
 unsigned groupSize(Type *Ty) {
   uint64_t Size = 0;
@@ -177,6 +198,8 @@ void lowerCompoundOperations(Module &Code) {
                Site && mathNameOf(*Site) == "pow" && Site->arg_size() == 2 &&
                isReal(I.getType()))
         expandPower(*Site);
+      else if (Site && isSineAndCosine(*Site))
+        splitSineAndCosine(*Site);
       else if (Site)
         expandPolarPart(*Site);
     }

@@ -6,6 +6,8 @@
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/SimplifyQuery.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -218,9 +220,15 @@ void GraphBuilder::declare(Function &F) {
 }
 
 void GraphBuilder::connectFromInteger(NodeId Id, Instruction &I) {
-  Flow.Nodes[Id].Given =
-      toInterval(From.Integers.at(I.getOperandUse(0)), isa<SIToFPInst>(I));
+  ConstantRange Range = From.Integers.at(I.getOperandUse(0));
+  Flow.Nodes[Id].Given = toInterval(Range, isa<SIToFPInst>(I));
   Value *Integer = I.getOperand(0);
+  Flow.Nodes[Id].SkipsZero =
+      !Range.contains(APInt::getZero(Range.getBitWidth())) ||
+      isKnownNonZero(Integer,
+                     SimplifyQuery(I.getDataLayout(),
+                                   &From.Whole.dominators(*I.getFunction()),
+                                   nullptr, &I));
   while (isa<SExtInst, ZExtInst>(Integer)) {
     Integer = cast<Instruction>(Integer)->getOperand(0);
     Flow.Nodes[Id].IsConnected |= From.Integers.factsUsed().contains(Integer);

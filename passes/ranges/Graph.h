@@ -116,6 +116,8 @@ struct Node {
   llvm::SmallVector<Input, 2> Inputs{};
   /// A constant's value, an integer's range, or a slot's initial contents.
   Interval Given = Interval::empty();
+  /// For an integer: whether it is never zero, though Given may span that.
+  bool SkipsZero = false;
   /// For Op::Math, and for the rounding before an Op::ToInteger.
   MathFunction Function = MathFunction::Trunc;
   /// The first nodes of a graph are its slots; their views come last.

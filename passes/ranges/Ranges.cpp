@@ -609,6 +609,8 @@ Interval Ranges::at(const Input &In) const {
 
 double Ranges::gapAt(const Input &In) const {
   const Node &Source = (*Flow)[In.From];
+  if (Source.SkipsZero && (Roundings.empty() || Roundings[In.From].Grid <= 1))
+    return std::max(1.0, gapOfGuards(In));
   double Least =
       Source.Is == Op::Select && !Source.Inputs.empty() ? Infinity : 0;
   for (const Input &Option : Source.Inputs)

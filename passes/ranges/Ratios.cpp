@@ -19,6 +19,8 @@ public:
       : Flow(Flow), SoFar(SoFar), Part(Part) {}
   /// The most that the part can be, over \p Divisor.
   double over(const Input &Divisor);
+  /// The same over the root of \p Square.
+  double overRootOf(const Input &Square);
 
 private:
   double over(NodeId Whole, double Least, bool IsSquared);
@@ -81,6 +83,13 @@ double RatioFinder::over(const Input &Divisor) {
          (1 + (SoFar.isExact() ? 0 : OperandError * Rounded / Least));
 }
 
+double RatioFinder::overRootOf(const Input &Square) {
+  Interval Range = SoFar.at(Square);
+  return Range.lo() > 0 && Range.isFinite()
+             ? std::sqrt(over(Square.From, Range.lo(), true))
+             : Infinity;
+}
+
 } // namespace
 
 double boundAsRatio(const Graph &Flow, const Ranges &SoFar, NodeId Id) {
@@ -89,14 +98,18 @@ double boundAsRatio(const Graph &Flow, const Ranges &SoFar, NodeId Id) {
     return RatioFinder(Flow, SoFar, Each.Inputs[0].From).over(Each.Inputs[1]);
   for (unsigned Side : {0U, 1U}) {
     NodeId Part = Each.Inputs[Side].From, Other = Each.Inputs[1 - Side].From;
-    if (Flow[Other].Is != Op::Divide)
-      continue;
     const Node &Inverse = Flow[Other];
+    RatioFinder Finder(Flow, SoFar, Part);
+    double Ratio = Infinity;
+    if (Inverse.Is == Op::Divide)
+      Ratio = Finder.over(Inverse.Inputs[1]) *
+              SoFar.at(Inverse.Inputs[0]).magnitude();
+    else if (Inverse.Is == Op::Math && Inverse.Function == MathFunction::Pow &&
+             Flow.constantOf(Inverse.Inputs[1].From) == -0.5)
+      Ratio = Finder.overRootOf(Inverse.Inputs[0]);
     Inexactness Own = SoFar.roundingOf(Other);
-    double Bound = RatioFinder(Flow, SoFar, Part).over(Inverse.Inputs[1]) *
-                       SoFar.at(Inverse.Inputs[0]).magnitude() *
-                       (1 + Own.Relative) +
-                   Own.Absolute * SoFar.of(Part).magnitude();
+    double Bound =
+        Ratio * (1 + Own.Relative) + Own.Absolute * SoFar.of(Part).magnitude();
     if (std::isfinite(Bound))
       return Bound;
   }

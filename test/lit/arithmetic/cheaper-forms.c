@@ -5,8 +5,11 @@
 // RUN: FileCheck %s --check-prefix=ANGLE < %t.plan
 // RUN: FileCheck %s --check-prefix=COLUMN < %t.plan
 // RUN: FileCheck %s --check-prefix=FAST < %t.plan
+// RUN: FileCheck %s --check-prefix=UNIT < %t.plan
+// RUN: FileCheck %s --check-prefix=BOTH < %t.plan
 // RUN: taffo-run %t | FileCheck %s
 
+#define _GNU_SOURCE
 #include <math.h>
 #include <stdio.h>
 
@@ -52,17 +55,40 @@ APART void angles(float *to) {
     to[i] = acosf(xs[i] / 7);
 }
 
+// UNIT: pow #{{[0-9]+}} -0.5: {{.*}} in direct
+APART void direct(float *to) {
+  for (int i = 0; i < Count; i++) {
+    float scale = 1 / sqrtf(xs[i] * xs[i] + 9);
+    to[i] = xs[i] * scale;
+  }
+}
+
+// BOTH-DAG: divide {{.*}}: [-8{{(\..*)?}}, 8{{(\..*)?}}] {{.*}} in spin
+// BOTH-DAG: sin {{.*}}, s{{[0-9]+\.[0-9]+ .*}} in spin
+// BOTH-DAG: cos {{.*}}, s{{[0-9]+\.[0-9]+ .*}} in spin
+APART void spin(float *to, int parts) {
+  for (int i = 0; i < Count && parts != 0; i++) {
+    float sine, cosine;
+    sincosf(xs[i] / (float)parts, &sine, &cosine);
+    to[i] = sine - cosine;
+  }
+}
+
 int main(void) {
   static volatile int length = Count, rows = 3;
-  static float results[Count];
+  static float results[Count], cosines[Count], waves[Count];
   for (int i = 0; i < Count; i++)
     xs[i] = (float)(i * length - 2048) / 256;
   bell();
   turn(length);
   weigh(rows);
   angles(results);
+  direct(cosines);
+  spin(waves, -rows);
   // CHECK: 23 0.6065 -0.2500 -5.8125 1 1.0472
   printf("%d %.4f %.4f %.4f %d %.4f\n", inside(), ys[36], ys[16], ys[1],
          isnan(results[0]) != 0, results[46]);
+  // CHECK: 0.8000 -1.3818
+  printf("%.4f %.4f\n", cosines[48], waves[44]);
   return 0;
 }

@@ -57,7 +57,8 @@ const Case Cases[] = {
 TEST(Approximation, EnvelopesHoldOnTheRimsOfTheirDiscs) {
   for (const Case &Each : Cases)
     for (double Share : {0.0, 0.3, 0.7, 1.0})
-      for (double Radius = 0.01; Radius < 2; Radius *= 1.3) {
+      for (int Power = 0; Power < 21; ++Power) {
+        double Radius = 0.01 * std::pow(1.3, Power);
         double Centre = std::lerp(Each.Lo, Each.Hi, Share);
         double Bound = envelopeOf(Each.Function)(Centre, Radius);
         for (int Step = 0; Step <= 32; ++Step)
