@@ -41,7 +41,7 @@ KnownCall lookUpName(StringRef Name) {
     return {Effect::Allocate};
   return StringSwitch<KnownCall>(Name)
       .Cases({"malloc", "aligned_alloc", "memalign", "valloc", "hero_l1malloc",
-              "hero_l2malloc", "hero_l3malloc"},
+              "hero_l2malloc", "hero_l3malloc", "taffo-cut"},
              {Effect::Allocate})
       .Case("calloc", {Effect::AllocateZeroed})
       .Cases({"realloc", "reallocarray"}, {Effect::Reallocate})

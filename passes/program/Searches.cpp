@@ -191,6 +191,35 @@ void Rewriter::run() {
     }
 }
 
+/// Makes a select of a branch that only picks one of the two numbers that it
+/// compares, as where a reduction ends. The tuner then needn't round them
+/// alike.
+void pickBySelect(BasicBlock &Join) {
+  auto *Phi = dyn_cast<PHINode>(&Join.front());
+  if (!Phi || isa<PHINode>(Phi->getNextNode()) ||
+      Phi->getNumIncomingValues() != 2)
+    return;
+  for (unsigned Side : {0U, 1U}) {
+    BasicBlock *Head = Phi->getIncomingBlock(Side),
+               *Detour = Phi->getIncomingBlock(1 - Side);
+    auto *Branch = dyn_cast<BranchInst>(Head->getTerminator());
+    if (!Branch || !Branch->isConditional() || Detour->size() != 1 ||
+        Detour->getSinglePredecessor() != Head ||
+        Detour->getSingleSuccessor() != &Join)
+      continue;
+    auto *Test = dyn_cast<FCmpInst>(Branch->getCondition());
+    if (!Test ||
+        !std::is_permutation(Phi->op_begin(), Phi->op_end(), Test->op_begin()))
+      continue;
+    unsigned IfTrue = Branch->getSuccessor(0) == &Join ? Side : 1 - Side;
+    Phi->replaceAllUsesWith(
+        IRBuilder<>(Branch).CreateSelect(Test, Phi->getIncomingValue(IfTrue),
+                                         Phi->getIncomingValue(1 - IfTrue)));
+    Phi->eraseFromParent();
+    return Branch->setCondition(ConstantInt::getTrue(Join.getContext()));
+  }
+}
+
 bool isSlowSomewhere(const Program &Whole, Type *Ty) {
   return isReal(Ty) && any_of(Whole.modules(), [&](const Module *Code) {
            const Core &Each = Whole.coreOf(*Code);
@@ -215,8 +244,14 @@ void lowerSearches(Program &Whole) {
             Taken.insert_range(Found->Steps);
             All.push_back(*Found);
           }
-  for (const Search &Each : All)
+  SetVector<Function *> Changed;
+  for (const Search &Each : All) {
+    Changed.insert(Each.Best->getFunction());
     Rewriter(Each).run();
+  }
+  for (Function *F : Changed)
+    for (BasicBlock &Block : *F)
+      pickBySelect(Block);
   if (!All.empty())
     Whole.run("function(loop-simplify)");
 }

@@ -41,6 +41,7 @@ bool Survey::hasRange(SlotId Id) const {
 Shadows::Shadows(Program &Whole, const Seeds &Annotations, const Board &Profile,
                  bool IsProfiled)
     : Whole(Whole) {
+  cutPools(Whole, Annotations);
   if (any_of(Whole.functions(), hasBufferableCall))
     All = survey(Whole, Annotations, IsProfiled, [&](const Survey &From) {
       return bufferCalls(From, Profile);

@@ -51,6 +51,9 @@ struct Survey {
 bool isBufferable(const llvm::CallBase &Site);
 std::vector<Shadow> bufferCalls(const Survey &From, const Board &Profile);
 
+/// Makes objects of the buffers that are cut from one of HERO's allocations.
+void cutPools(Program &Whole, const Seeds &Annotations);
+
 /// Whether \p F runs where floating point is slow, and has stack to spare.
 bool mayShadowNests(const Program &Whole, llvm::Function &F);
 std::vector<Shadow> shadowNests(const Survey &From);

@@ -2,7 +2,8 @@
 // where nothing beats it.
 // RUN: %twins --measure searches --ratio softFloatCalls=0.05 -- \
 // RUN:   --board cv32e40p -O2 %s
-// RUN: %twins -- --board hero -O2 %s -DREAL=double
+// RUN: %twins --ratio softFloatCalls=0.2 -- --board hero -O2 %s
+// RUN: %twins -- --board host-soft -O2 %s -DREAL=double
 
 #include "Inputs/inputs.h"
 #include <float.h>
@@ -15,7 +16,7 @@ static real unranged[4] = {NAN, INFINITY, 3, NAN};
 static real found[6];
 static int place;
 
-APART static void searches(int count) {
+APART static void searches(int count RANGE(0, 600)) {
   real least = INFINITY, most = -FLT_MAX, odd = 1e9;
 #ifdef _OPENMP
 #pragma omp target parallel for reduction(min : least) reduction(max : most)   \
