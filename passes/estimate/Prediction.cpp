@@ -15,6 +15,9 @@ using namespace llvm;
 namespace taffo {
 namespace {
 
+constexpr unsigned RegistersToShare = 12;
+constexpr unsigned RegistersToTile = 16;
+
 /// How often each kind of work is done.
 struct Chores {
   double Accesses = 0;
@@ -45,10 +48,15 @@ Chores choresOf(Function &F, const Subject &From, const Frequencies &Runs) {
 
 void addChores(const Chores &Work, const Core &Processor, Prediction &Sum) {
   const Costs &Cost = Processor.Cycles;
-  double Both = Work.Accesses * Cost.Load + Work.Integers * Cost.Alu +
-                Work.Branches * (Cost.Alu + Cost.Branch);
-  Sum.FloatCycles += Both + Work.InnerPasses * (Cost.Alu + Cost.Branch);
-  Sum.TunedCycles += Both + Work.Checks * 3 * Cost.Alu;
+  double Branch = Cost.Alu + Cost.Branch;
+  double Steps = Work.Accesses * Cost.Load + Work.Integers * Cost.Alu;
+  Sum.FloatCycles += Steps + (Work.Branches + Work.InnerPasses) * Branch;
+  // Tuned loops are unrolled, and share loads as far as registers allow.
+  Sum.TunedCycles +=
+      Steps * (Processor.Registers >= RegistersToShare ? 0.5 : 1) +
+      Work.InnerPasses *
+          (Processor.Registers >= RegistersToTile ? Cost.Alu : Branch) +
+      Work.Branches * Branch + Work.Checks * 1.5 * Cost.Alu;
 }
 
 } // namespace
@@ -88,7 +96,7 @@ std::vector<Prediction> predictCycles(const Graph &Flow, const Subject &From,
     double Calls = Runs.of(&Callee.Of->getEntryBlock().front());
     for (const Call &Each : From.Whole.callsTo(*Callee.Of))
       if (Prediction *Caller = Known.lookup(Each.Site->getFunction());
-          Caller && Caller < &Callee && Calls > 0 && Each.Is != Call::Launch) {
+          Caller && Caller < &Callee && Calls > 0) {
         double Share =
             From.Whole.isRecursive(*Callee.Of) ? 1 : Runs.of(Each.Site) / Calls;
         Caller->FloatCycles += Share * Callee.FloatCycles;

@@ -71,9 +71,15 @@ void Demotion::narrow(Use &Operand) {
       return replace(Operand, Twin);
     At = Block->getTerminator();
   }
-  Casts.push_back(new FPTruncInst(Operand, Float, "", At->getIterator()));
-  Casts.back()->setDebugLoc(At->getDebugLoc());
-  replace(Operand, Casts.back());
+  Instruction *&Cast = Narrowed[Operand.get()];
+  if (!Cast || Cast->getParent() != At->getParent()) {
+    Cast = new FPTruncInst(Operand, Float, "", At->getIterator());
+    Cast->setDebugLoc(At->getDebugLoc());
+    Casts.push_back(Cast);
+  } else if (At->comesBefore(Cast)) {
+    Cast->moveBefore(At->getIterator());
+  }
+  replace(Operand, Cast);
 }
 
 Demotion::Demotion(ArrayRef<Instruction *> Chosen) {

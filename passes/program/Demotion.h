@@ -25,6 +25,7 @@ private:
   std::vector<std::pair<llvm::Instruction *, llvm::FunctionType *>> Retyped;
   std::vector<std::pair<llvm::Use *, llvm::Value *>> Replaced;
   std::vector<llvm::Instruction *> Casts;
+  llvm::DenseMap<const llvm::Value *, llvm::Instruction *> Narrowed;
 };
 
 } // namespace taffo

@@ -228,6 +228,10 @@ void describeCycles(ArrayRef<Prediction> Cycles, Report &Result) {
     std::string Name((Source && !Source->getName().empty())
                          ? Source->getName()
                          : Each.Of->getName());
+    // What Clang outlines is counted in the function that it came from.
+    if (StringRef Own = Name; Own.starts_with("taffo.") ||
+                              Own.starts_with("__omp") || Own.contains(".omp_"))
+      continue;
     FunctionReport &Sum = ByName[Name];
     Sum = {Name, Sum.FloatCycles + Each.FloatCycles,
            Sum.TunedCycles + Each.TunedCycles};

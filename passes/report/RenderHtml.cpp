@@ -140,8 +140,12 @@ static void renderLeftInFloat(Variables All, raw_ostream &OS) {
   });
   OS << "<h2>What stayed float</h2>\n<table>\n";
   renderRow({"Variable", "Where", "Cycles", "Why", "Remedy"}, OS, "th");
+  std::set<std::tuple<StringRef, StringRef, unsigned, StringRef>> Listed;
   for (size_t Index : Left) {
     const VariableReport &V = *All[Index];
+    // The versions of one variable mostly stay float for one reason.
+    if (!Listed.emplace(V.Name, V.File, V.Line, V.Reason).second)
+      continue;
     renderRow({"<code>" + escaped(V.Name) + "</code>", link(V.File, V.Line),
                roughly(V.FloatCycles) +
                    bar(V.FloatCycles, All[Left.front()]->FloatCycles),

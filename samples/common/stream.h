@@ -4,7 +4,10 @@
 #ifndef SAMPLES_COMMON_STREAM_H
 #define SAMPLES_COMMON_STREAM_H
 
+// The exact reference runs on the host, with stand-ins for these calls.
+#ifndef USE_LONG_DOUBLE
 #include <hero-target.h>
+#endif
 #include <stdlib.h>
 
 #pragma omp declare target

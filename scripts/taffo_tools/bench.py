@@ -62,9 +62,9 @@ def _parse_arguments() -> argparse.Namespace:
             parser.error("--paper applies to sethet and luthet")
         args.sweep += suite.paper_sweeps
     args.bounds |= bool(args.budget or args.published)
-    if args.bounds and (args.suite not in ("polybench", "fpbench", "daisy") or args.sweep
-                        or args.chart or args.peer or args.profile):
-        parser.error("bounds are measured on polybench, fpbench and daisy, without --sweep, "
+    if (args.bounds or args.estimates) and (not suite or args.sweep or args.chart or args.peer
+                                            or args.profile):
+        parser.error("bounds and estimates are measured on a suite of kernels, without --sweep, "
                      "--chart, --peer or --profile")
     if any("=" not in sweep for sweep in args.sweep):
         parser.error("--sweep takes a key and its values, such as maxBits=16,32")

@@ -9,7 +9,9 @@ from pathlib import Path
 from .metrics import Rows, check_shape, parse_rows
 from .process import Command, Failure
 from .suites import Benchmark
-from .toolchain import Toolchain, build_with_clang
+from .toolchain import ROOT, Toolchain, build_with_clang
+
+_HERO_ON_HOST = ROOT / "test" / "corpus" / "hero" / "hero-shim.h"
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def largest_error(exact: Rows, actual: Rows) -> float:
 
 
 def _exact_results(inputs: Command, tools: Toolchain, program: Path) -> Rows:
-    build_with_clang(["-w", "-DUSE_LONG_DOUBLE", *inputs, "-O0"], program)
+    build_with_clang(["-w", "-DUSE_LONG_DOUBLE", "-include", _HERO_ON_HOST, *inputs, "-O0"],
+                     program)
     return parse_rows(tools.run_native(program).stdout)
 
 
@@ -78,7 +81,7 @@ def judge(benchmark: Benchmark, tools: Toolchain, flags: list[str], budgets: Bud
             tools.build(tuned_inputs, tuned)
         report = json.loads(report_file.read_text())
         outcome = tools.execute(tuned)
-        if tools.simulated:
+        if tools.simulated and verdict.budget:
             tools.build_float(inputs, work / "float")
             baseline = tools.simulate(work / "float", cache_folder=cache_folder)
             verdict.speedup = baseline.stats["cycles"] / outcome.stats["cycles"]

@@ -4,11 +4,13 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 function(_taffo_add_bounds_test Name)
   add_test(NAME bounds.${Name}
            COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/bench
-                   ${ARGN} --board host-soft --bin ${PROJECT_BINARY_DIR}/bin)
+                   --board host-soft ${ARGN} --bin ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
 _taffo_add_bounds_test(polybench polybench --budget 1e-3)
 _taffo_add_bounds_test(fpbench fpbench --bounds)
+_taffo_add_bounds_test(axbench axbench --bounds)
+_taffo_add_bounds_test(sethet sethet --bounds --board hero)
 _taffo_add_bounds_test(daisy daisy --double --published 0.5 --check)
 
 add_test(NAME bounds.random

@@ -23,6 +23,12 @@
 // TIGHT: 'total' in dot: s8.56
 // TIGHT: sum: absolute error at most {{.*}}, of 4e-07 allowed
 
+// With a unit for float alone, a loose budget moves double's arithmetic there.
+// DEFINE: %{gas} = taffo --board cortex-m4f -O2 -DUSE_DOUBLE -S -fwhole-program \
+// DEFINE:   %S/../../../samples/fpbench/carbonGas.c -o %t
+// RUN: %{gas} --set maxError=100 && grep vmul.f32 %t
+// RUN: %{gas} --set maxError=1e-3 && not grep vmul.f32 %t
+
 // RUN: rm %t && not %{taffo} --set maxError=1e-20 2>&1 | FileCheck %s --check-prefix=UNMET
 // RUN: not ls %t
 // UNMET: max-error.c:{{[0-9]+}}: error: maxError 1e-20 can't be met for target 'sum': the best bound reachable is {{.*}}e-1
