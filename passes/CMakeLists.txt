@@ -1,6 +1,7 @@
 # A folder includes only those listed before it:
 # numeric board recipes program annotations memory ranges plan tables estimate
-# shadows choose loops convert report profile versions.
+# shadows choose loops convert report profile * versions.
+# The star stands for the pipeline, which is the files beside this one.
 function(_taffo_library Name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE Patterns)
   file(GLOB Sources CONFIGURE_DEPENDS ${Patterns})

@@ -13,25 +13,27 @@ def stated_order(top: Path) -> list[str]:
     return stated[1].replace("#", " ").split()
 
 
+def layer(file: Path, top: Path) -> str:
+    return "*" if file.parent == top else file.relative_to(top).parts[0]
+
+
 def violations(top: Path, order: list[str]) -> list[str]:
-    # The files beside the folders come last.
-    rank = {name: place for place, name in enumerate(order)}
+    rank = {"*": len(order)} | {name: place for place, name in enumerate(order)}
     found = []
-    for file in sorted(top.glob("*/**/*")):
+    for file in sorted(top.rglob("*")):
         if file.suffix not in (".cpp", ".h"):
             continue
-        own = file.relative_to(top).parts[0]
+        own = layer(file, top)
         if own not in rank:
             found.append(f"{top.name}/CMakeLists.txt doesn't place {own}")
             continue
         for name in re.findall(r'#\s*include\s*"(.*)"', file.read_text()):
-            header = next((base / name for base in (file.parent, top) if (base / name).exists()),
-                          None)
-            if header is None:
+            header = next(((base / name).resolve() for base in (file.parent, top)
+                           if (base / name).exists()), None)
+            # The runtime's headers define formats that both sides use, and lie below all.
+            if header is None or header.is_relative_to(ROOT / "runtime"):
                 continue
-            header = header.resolve()
-            other = header.relative_to(top).parts[0] if header.is_relative_to(top) else ""
-            if rank.get(other, len(order)) > rank[own]:
+            if not header.is_relative_to(top) or rank.get(layer(header, top), -1) > rank[own]:
                 found.append(f"{file.relative_to(ROOT)} includes {name}")
     return found
 
