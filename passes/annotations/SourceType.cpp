@@ -73,6 +73,11 @@ int64_t SourceType::bytes() const {
               : 0;
 }
 
+bool SourceType::isReal() const {
+  return (IsHalf || encodingOf(Type) == dwarf::DW_ATE_float) &&
+         (bytes() == sizeof(float) || bytes() == sizeof(double));
+}
+
 bool SourceType::isInteger() const {
   return isUnsigned() || encodingOf(Type) == dwarf::DW_ATE_signed ||
          encodingOf(Type) == dwarf::DW_ATE_signed_char;

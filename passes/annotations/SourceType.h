@@ -26,6 +26,8 @@ public:
   Kind kind() const;
   /// Zero if it is known only at run time.
   int64_t bytes() const;
+  /// Whether it is float or double.
+  bool isReal() const;
   bool isInteger() const;
   bool isUnsigned() const;
   std::string name() const;

@@ -10,10 +10,10 @@
 #include "report/DescribeErrors.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -78,16 +78,33 @@ Error refuse(const Function &Kernel, const DILocation *At, const Twine &Why) {
       Kernel.getName() + "' " + Why);
 }
 
+/// Whether \p Callee is of the math library, or is one of the compiler's
+/// helpers for complex numbers. LLVM has attributes for only some of these.
+bool isMathematics(const Function &Callee) {
+  StringRef Name = Callee.getName();
+  if (is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"}, Name))
+    return true;
+  Name.consume_back("f");
+  if (is_contained({"lround", "llround", "lrint", "llrint", "erfc", "lgamma",
+                    "nextafter", "cabs", "carg"},
+                   Name) ||
+      (Name.consume_front("c") && findMathFunction(Name)))
+    return true;
+  TargetLibraryInfoImpl Library(Callee.getParent()->getTargetTriple());
+  LibFunc Known{};
+  ArrayRef<Type *> Taken = Callee.getFunctionType()->params();
+  return TargetLibraryInfo(Library).getLibFunc(Callee, Known) &&
+         any_of(Taken, [](Type *Ty) { return Ty->isFloatingPointTy(); }) &&
+         none_of(Taken, [](Type *Ty) { return Ty->isPointerTy(); });
+}
+
 bool isHarmless(const CallBase &Site) {
   const Function *Callee = Site.getCalledFunction();
   if (Site.isInlineAsm())
     return false;
   if (!Callee || !Callee->isDeclaration() || Callee->isIntrinsic() ||
-      Site.doesNotReturn() || findMathFunction(mathNameOf(Site)))
-    return true;
-  // The compiler's own helpers for complex numbers.
-  if (is_contained({"__mulsc3", "__muldc3", "__divsc3", "__divdc3"},
-                   Callee->getName()))
+      Site.doesNotReturn() || findMathFunction(mathNameOf(Site)) ||
+      isMathematics(*Callee))
     return true;
   return Site.getMemoryEffects()
       .getWithoutLoc(IRMemLocation::ArgMem)
@@ -163,7 +180,7 @@ void FieldFinder::visit(SourceType Type, const std::string &Name,
            (Name == Each.Name || Name.starts_with(Each.Name + "."));
   });
   if (Owner == Into.Variables.end() || Bytes > 8 ||
-      (!Element.isInteger() && Bytes < 4))
+      !(Element.isInteger() || Element.isReal()))
     return;
   Owner->Parameter = Parameter.getArg() - 1;
   Owner->Fields.push_back(

@@ -90,7 +90,19 @@ Expected<std::unique_ptr<TargetMachine>> machineFor(const Function &Kernel) {
       Reloc::PIC_));
 }
 
+/// Compile time follows the code's size. A long operation with many uses stays
+/// a call, which this machine predicts well.
+void limitInlining(Module &Tuned) {
+  constexpr unsigned MostAdded = 400;
+  for (Function &Each : Tuned)
+    if (!Each.use_empty() &&
+        (Each.getNumUses() - 1) * Each.getInstructionCount() > MostAdded &&
+        !Each.hasFnAttribute(Attribute::AlwaysInline))
+      Each.addFnAttr(Attribute::NoInline);
+}
+
 void optimize(Module &Tuned, TargetMachine &Machine) {
+  limitInlining(Tuned);
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = true;
   PassBuilder Passes(&Machine, Tuning);
