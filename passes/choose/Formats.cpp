@@ -89,12 +89,12 @@ private:
   std::vector<Group> Groups;
 };
 
-/// Rounding to nearest allows a step of twice the noise. Feedback asks for more
+/// Rounding to nearest errs by under a third of a step. Feedback asks for more
 /// than float gives, and may come down to within two bits of that.
 int FormatChooser::scantFor(const Class &Each, int Top) const {
   double Step = 8 * Each.Needs.Noise;
   for (NodeId Id : Each.Members)
-    Step = std::min(Step, std::max(2 * State.Needs[Id].Noise,
+    Step = std::min(Step, std::max(3 * State.Needs[Id].Noise,
                                    State.Sizes[Id].size() * 0x1p-22));
   return std::max(fractionFor(Step),
                   Top - (Each.Needs.Leading == Relative::No ? 24 : 4));

@@ -484,8 +484,13 @@ void RangeSolver::iterate(const Component &Cycle, double Cap) {
   double Passes = 0;
   for (NodeId Id : Cycle.Members) {
     Result.Values[Id] = Interval::empty();
-    for (const Input &In : Flow[Id].Inputs)
+    for (const Input &In : Flow[Id].Inputs) {
       Passes += In.Passes.Bound;
+      // A bound that is itself on the way holds only at the fixpoint.
+      for (const Guard &Test : In.Guards)
+        if (Flow[Test.Bound].InComponent >= Flow[Id].InComponent)
+          Passes = Infinity;
+    }
   }
   bool IsShort = Passes <= MostExactPasses;
   auto AllowedAt = [&](NodeId Id) {
@@ -634,7 +639,7 @@ double Ranges::gapOfGuards(const Input &In) const {
   double Gap = 0;
   for (const Guard &Test : In.Guards) {
     Interval Bound = Values[Test.Bound];
-    if (!Bound.isFinite())
+    if (!Bound.isFinite() || !Bound.hasNumbers())
       continue;
     bool Below = (Test.Holds & CmpInst::FCMP_OLT) != 0;
     bool Above = (Test.Holds & CmpInst::FCMP_OGT) != 0;

@@ -108,7 +108,14 @@ void schedule(Graph &Flow, const Subject &From) {
   for (Node &Each : Flow.Nodes)
     for (Input &In : Each.Inputs)
       erase_if(In.Guards, [&](const Guard &Test) {
-        return Flow[Test.Bound].InComponent >= Each.InComponent;
+        // But x = min(x, y) is bounded by what the cycle's memory holds so far.
+        const Node &Bound = Flow[Test.Bound];
+        bool IsOwnMemory =
+            Bound.Is == Op::Load && Bound.Inputs.size() == 1 &&
+            !Bound.Assumed && !Each.IsHead &&
+            Flow[Bound.Inputs.front().From].IsHead &&
+            Flow[Bound.Inputs.front().From].InComponent == Each.InComponent;
+        return Bound.InComponent >= Each.InComponent && !IsOwnMemory;
       });
 }
 
