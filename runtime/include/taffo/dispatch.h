@@ -62,6 +62,7 @@ template <class T> struct Array {
 namespace detail {
 
 template <auto Function> struct DeclaredKernel {
+  // NOLINTNEXTLINE(misc-redundant-expression): false only once instantiated.
   static_assert(Function != Function, "write TAFFO_KERNEL(function); first");
 };
 
