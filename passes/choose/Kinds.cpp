@@ -1,9 +1,9 @@
 // Decides between 32 bits, 64 bits, mantissa and exponent, and float.
 
+#include "choose/Copies.h"
 #include "choose/Search.h"
 
 #include "llvm/ADT/IntEqClasses.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -17,25 +17,6 @@ constexpr double StepsPerError = 2;
 /// Memory that leaves fixed point costs a conversion at every access, so it may
 /// use up the margin that the demands keep below the promise.
 constexpr double StepsPerErrorInMemory = 8;
-
-bool passesOn(Op Is) {
-  return isMove(Is) || Is == Op::Minimum || Is == Op::Maximum;
-}
-
-/// \p Id, and the nodes that may pass their value on to it unchanged.
-SmallSetVector<NodeId, 8> originalsOf(const Search &State, NodeId Id) {
-  constexpr size_t MostOriginals = 256;
-  SmallSetVector<NodeId, 8> Found;
-  Found.insert(Id);
-  for (size_t Next = 0; Next < std::min(Found.size(), MostOriginals); ++Next) {
-    const Node &Each = State.Flow[Found[Next]];
-    if (passesOn(Each.Is))
-      for (const Input &In : Each.Inputs)
-        if (State.Flow[In.From].Is != Op::Constant)
-          Found.insert(In.From);
-  }
-  return Found;
-}
 
 /// Whether \p Comparison only chooses between its operands, as a minimum does.
 /// It then can't matter which of two copies it takes.
@@ -57,8 +38,8 @@ void tieCopies(const Search &State, const Node &Comparison,
   NodeId Left = Comparison.Inputs[0].From, Right = Comparison.Inputs[1].From;
   if (Flow.constantOf(Left) || Flow.constantOf(Right) || onlyPicks(Comparison))
     return;
-  SmallSetVector<NodeId, 8> A = originalsOf(State, Left),
-                            B = originalsOf(State, Right);
+  SmallSetVector<NodeId, 8> A = originalsOf(Flow, Left),
+                            B = originalsOf(Flow, Right);
   // A search from infinity is done in float, to which all copies go alike.
   auto StartsInfinite = [&](NodeId Id) {
     return !Flow[Id].Given.isFinite() ||
@@ -265,9 +246,17 @@ Width KindChooser::kindOf(const Class &Each) const {
   });
   if (Kind == Width::Wide && !(HasWideForm && holds(Each, Width::Wide)))
     Kind = Width::Scaled;
-  if (Kind == Width::Scaled && any_of(Each.Members, [&](NodeId Id) {
+  // A product's factors have 32 bits, however many it has itself.
+  bool HasShortOperands =
+      Kind == Width::Scaled ||
+      (Flow[Each.Members.front()].Is == Op::Multiply &&
+       Each.Needs.Grain > fitWithRoom(Each.Range, 64).Fraction);
+  if (HasShortOperands && any_of(Each.Members, [&](NodeId Id) {
         // The terms of a sum become mantissas too, before they cancel.
         double Size = State.Sizes[Id].size();
+        for (Graph::User Use : Flow.Users[Id])
+          if (State.Sizes[Id].IsGuess && Flow[Use.Of].Is == Op::Mark)
+            Size = std::max(Size, State.Sizes[Use.Of].size());
         if (isSum(Flow[Id].Is))
           for (const Input &In : Flow[Id].Inputs)
             Size = std::max(Size, State.Sizes[In.From].size());

@@ -125,6 +125,13 @@ Inexactness StepPrices::inexactness(NodeId Id, ArrayRef<Step> Steps, Price Own,
                      Grid, false};
   if (isMove(Each.Is))
     return Result;
+  // The recipe is chosen again for the final ranges, and may then use all its
+  // tolerance.
+  if (Each.Is == Op::Multiply ||
+      (Each.Is == Op::Math && !Chosen.Wanted.Relative && Grid != 0))
+    Result.Absolute = std::max(Result.Absolute, Chosen.Wanted.Absolute);
+  if (Each.Is == Op::Divide)
+    Result.Relative = std::max(Result.Relative, Chosen.Share);
 
   // An operand that changes its format on the way in is rounded too.
   for (auto [Index, Form] : enumerate(Chosen.Operands)) {

@@ -1,6 +1,7 @@
 #include "memory/PointsTo.h"
 
 #include "memory/Indexing.h"
+#include "program/Bits.h"
 #include "program/Catalogue.h"
 #include "program/Dispatch.h"
 
@@ -24,16 +25,18 @@ bool holdsPointer(const Type *Ty) {
   return Ty->isPointerTy() || any_of(Ty->subtypes(), holdsPointer);
 }
 
-/// Whether the integer made by \p Cast can't become a pointer again.
-bool isOnlyMeasured(const Instruction &Cast) {
-  return all_of(Cast.users(), [](const User *U) {
-    if (Operator::getOpcode(U) == Instruction::Sub)
-      return all_of(U->operands(), IsaPred<PtrToIntOperator>);
-    const auto *Mask = Operator::getOpcode(U) == Instruction::And
-                           ? dyn_cast<ConstantInt>(U->getOperand(1))
-                           : nullptr;
-    return isa<ICmpInst>(U) || (Mask && Mask->getValue().ult(4096));
-  });
+/// Whether \p I only measures addresses, so that its result can't become one
+/// again.
+bool onlyMeasures(const Program &Whole, Instruction &I) {
+  if (I.getOpcode() == Instruction::And)
+    return isa<ConstantInt>(I.getOperand(1)) &&
+           cast<ConstantInt>(I.getOperand(1))->getValue().ult(4096);
+  return I.getOpcode() == Instruction::Sub &&
+         all_of(I.operands(), [&](Value *V) {
+           return isa<PtrToIntOperator>(V) ||
+                  (!isa<Constant>(V) &&
+                   traceBits(Whole, V, 0, PointerType::get(I.getContext(), 0)));
+         });
 }
 
 Type *elementStruct(Type *Ty) {
@@ -74,6 +77,7 @@ private:
   void visitRead(Instruction &I, Value *Address, Type *Ty);
   void visitWrite(Instruction &I, Value *Address, Value *Stored);
   void visitCopy(CallBase &Site, const PointerSet &To, const PointerSet &From);
+  bool visitUnpacking(Instruction &I);
   void visitCall(CallBase &Site);
   void visitIndirectCall(CallBase &Site);
   void visitOpaqueCall(CallBase &Site);
@@ -93,6 +97,8 @@ private:
   std::vector<ObjectId> Uninitialised;
   std::deque<SmallSetVector<Instruction *, 2>> Readers;
   DenseMap<Function *, SmallSetVector<CallBase *, 2>> Callers;
+  /// The instructions that take each value out of a carrier.
+  DenseMap<Value *, SmallSetVector<Instruction *, 1>> Unpackers;
   DenseSet<Function *> Open;
   StringMap<ObjectId> Shared;
   /// Stands for all the objects of a set that grew too large.
@@ -202,9 +208,12 @@ void PointsToSolver::enqueue(Instruction *I) {
 }
 
 void PointsToSolver::add(Value *V, const PointerSet &More) {
-  if (!More.empty() && merge(Result.Sets[V], More))
-    for (User *U : V->users())
-      enqueue(cast<Instruction>(U));
+  if (More.empty() || !merge(Result.Sets[V], More))
+    return;
+  for (User *U : V->users())
+    enqueue(cast<Instruction>(U));
+  for (Instruction *Unpacker : Unpackers.lookup(V))
+    enqueue(Unpacker);
 }
 
 void PointsToSolver::revisitReaders(ObjectId Id) {
@@ -388,17 +397,19 @@ PointerSet PointsToSolver::receiversOf(CallBase &Site, const Dispatch &How,
 void PointsToSolver::bind(const Call &To, const std::optional<Dispatch> &How) {
   run(*To.Callee);
   for (Argument &Parameter : To.Callee->args()) {
-    if (!holdsPointer(Parameter.getType()))
-      continue;
     Use *Passed = To.argumentFor(Parameter);
-    if (How && How->Receiver == Parameter.getArgNo())
+    if (!holdsPointer(Parameter.getType()))
+      add(&Parameter, Passed ? setOf(*Passed) : PointerSet());
+    else if (How && How->Receiver == Parameter.getArgNo())
       add(&Parameter, receiversOf(*To.Site, *How, To.Callee));
     else if (Passed && holdsPointer(Passed->get()->getType()))
       add(&Parameter, setOf(*Passed));
-    else
+    else {
+      escape(Passed ? setOf(*Passed) : PointerSet(), To.Site);
       add(&Parameter, foreign(&Parameter, To.Callee->getDataLayout()));
+    }
   }
-  if (To.Is == Call::Direct && holdsPointer(To.Site->getType()) &&
+  if (To.Is == Call::Direct && !To.Site->getType()->isVoidTy() &&
       Callers[To.Callee].insert(To.Site))
     for (BasicBlock &Block : *To.Callee)
       if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
@@ -485,6 +496,23 @@ void PointsToSolver::visitCall(CallBase &Site) {
     add(&Site, setOf(Site.getArgOperand(0)));
 }
 
+/// Calling conventions pass a small struct's pointers as integers. An integer
+/// carries its set until it is computed with, which counts as an escape.
+bool PointsToSolver::visitUnpacking(Instruction &I) {
+  std::optional<SmallVector<Packed, 2>> Sources;
+  if (isa<IntToPtrInst>(I))
+    Sources = traceBits(Whole, I.getOperand(0), 0, I.getType());
+  else if (isa<ExtractValueInst>(I) && I.getType()->isIntegerTy())
+    Sources = traceUnpacking(Whole, I);
+  if (!Sources)
+    return false;
+  for (Packed Source : *Sources) {
+    Unpackers[Source.Real].insert(&I);
+    add(&I, setOf(Source.Real));
+  }
+  return true;
+}
+
 void PointsToSolver::visit(Instruction &I) {
   const DataLayout &Layout = I.getDataLayout();
   if (auto *Site = dyn_cast<CallBase>(&I))
@@ -494,6 +522,8 @@ void PointsToSolver::visit(Instruction &I) {
     if (isa<Constant>(Operand))
       setOf(Operand);
 
+  if (visitUnpacking(I))
+    return;
   switch (I.getOpcode()) {
   case Instruction::Alloca:
     return add(&I, {{objectFor(&I, Object::Local, Layout), Offsets::at(0)}});
@@ -523,17 +553,18 @@ void PointsToSolver::visit(Instruction &I) {
   case Instruction::AddrSpaceCast:
   case Instruction::InsertValue:
   case Instruction::ExtractValue:
-    if (holdsPointer(I.getType()))
+  case Instruction::PtrToInt:
+    if (!I.getType()->isFPOrFPVectorTy())
       for (Value *Operand : I.operands())
         add(&I, setOf(Operand));
     return;
   case Instruction::ICmp:
     return;
   default:
-    if (isa<PtrToIntInst>(I) && isOnlyMeasured(I))
-      return;
     for (Value *Operand : I.operands())
-      escape(setOf(Operand), &I);
+      if (PointerSet Set = setOf(Operand);
+          !Set.empty() && !onlyMeasures(Whole, I))
+        escape(Set, &I);
     if (holdsPointer(I.getType()))
       add(&I, foreign(&I, Layout));
   }

@@ -16,9 +16,14 @@ constexpr unsigned MaxSteps = 256;
 
 class Tracer {
 public:
-  Tracer(const Program &Whole, Type *Real)
-      : Whole(Whole), Real(Real), Width(Real->getPrimitiveSizeInBits()),
-        Layout(Whole.modules().front()->getDataLayout()) {}
+  Tracer(const Program &Whole, Type *Real, const Value &Start)
+      : Whole(Whole), Real(Real),
+        Layout(isa<Instruction>(Start)
+                   ? cast<Instruction>(Start).getDataLayout()
+               : isa<Argument>(Start)
+                   ? cast<Argument>(Start).getParent()->getDataLayout()
+                   : Whole.modules().front()->getDataLayout()),
+        Width(bitsOf(Real)) {}
 
   bool trace(Value *V, uint64_t Offset, Instruction *From);
   bool traceInstruction(Instruction &I, uint64_t Offset);
@@ -37,8 +42,8 @@ private:
 
   const Program &Whole;
   Type *Real;
-  unsigned Width;
   const DataLayout &Layout;
+  unsigned Width;
   DenseSet<std::pair<Value *, uint64_t>> Seen;
 };
 
@@ -120,6 +125,7 @@ bool Tracer::traceResult(CallBase &Site, uint64_t Offset) {
 bool Tracer::traceInstruction(Instruction &I, uint64_t Offset) {
   auto Through = [&](Value *V) { return trace(V, Offset, &I); };
   if (isa<BitCastInst, FreezeInst>(I) ||
+      (isa<PtrToIntInst>(I) && Real->isPointerTy()) ||
       (isa<ZExtInst, TruncInst>(I) && I.getType()->isIntegerTy()))
     return Through(I.getOperand(0));
   if (isa<PHINode>(I))
@@ -153,7 +159,7 @@ bool Tracer::traceInstruction(Instruction &I, uint64_t Offset) {
 
 std::optional<SmallVector<Packed, 2>>
 traceBits(const Program &Whole, Value *Carrier, unsigned Offset, Type *Real) {
-  Tracer Walk(Whole, Real);
+  Tracer Walk(Whole, Real, *Carrier);
   if (!Walk.trace(Carrier, Offset, nullptr))
     return std::nullopt;
   return Walk.Found;
@@ -161,7 +167,7 @@ traceBits(const Program &Whole, Value *Carrier, unsigned Offset, Type *Real) {
 
 std::optional<SmallVector<Packed, 2>> traceUnpacking(const Program &Whole,
                                                      Instruction &Unpack) {
-  Tracer Walk(Whole, Unpack.getType());
+  Tracer Walk(Whole, Unpack.getType(), Unpack);
   if (!isa<BitCastInst, ExtractValueInst, ExtractElementInst>(Unpack) ||
       !Walk.traceInstruction(Unpack, 0))
     return std::nullopt;

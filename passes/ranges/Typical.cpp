@@ -1,5 +1,7 @@
 #include "ranges/Typical.h"
 
+#include "ranges/Trials.h"
+
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 
@@ -46,6 +48,21 @@ Typical summarise(ArrayRef<double> Values) {
   return Result;
 }
 
+/// Large constants stand for "none" as often as not, and a table may span many
+/// decades, as a polynomial's does. The smaller ones then set the size.
+Typical ofConstants(MutableArrayRef<double> Values) {
+  constexpr double WidestSpan = 4096;
+  Typical All = summarise(Values);
+  sort(Values, [](double A, double B) { return std::abs(A) < std::abs(B); });
+  ArrayRef<double> Sized = Values.drop_while([](double X) { return X == 0; });
+  if (Sized.empty())
+    return All;
+  if (double Low = std::abs(Sized[Sized.size() / 4]);
+      Low * WidestSpan < All.size())
+    return {0, Low};
+  return All;
+}
+
 /// The arguments of the call \p Each at one of the sample points.
 SmallVector<double, 2> sampleArguments(const Node &Each, const Ranges &Proven,
                                        ArrayRef<Typical> Sizes, size_t Point) {
@@ -85,12 +102,15 @@ private:
   Typical afterPasses(NodeId Head, bool OnlyScales, bool Scales) const;
   void spreadAmongHeads(const Component &Cycle);
   void raiseToFinalRanges(const Component &Cycle);
+  bool followDecay(const Component &Cycle);
+  void followInputs(const Component &Cycle);
   Typical ofLoad(NodeId Id) const;
   void estimatePasses(const Component &Each);
 
   const Graph &Flow;
   const Ranges &Proven;
   const Cells &Memory;
+  Trials Tried{Flow, Proven};
 };
 
 Typical confined(Typical Size, Interval Range) {
@@ -176,7 +196,14 @@ Typical Estimator::ofMove(NodeId Id) const {
     else if (!Smallest || Size.size() < Smallest->size())
       Smallest = Size;
   }
-  Typical Given = summarise(Constants);
+  // A search starts at zero in one place, and far beyond any result elsewhere.
+  bool HasZero =
+      Each.Given.contains(0) || any_of(Each.Inputs, [&](const Input &In) {
+        return Proven.of(In.From) == Interval::point(0);
+      });
+  if (Each.IsHead && HasZero)
+    erase_if(Constants, [](double X) { return std::abs(X) >= 999; });
+  Typical Given = ofConstants(Constants);
   if (!Smallest || (IsTable && Given.size() < Smallest->size()))
     return Given;
   return *Smallest;
@@ -284,6 +311,8 @@ void Estimator::update(NodeId Id, Typical Size) {
           Size.size() > Of->Says.Range->magnitude())
         Size = Typical::uniform(*Of->Says.Range);
   Sizes[Id] = confined(Size, Proven.of(Id));
+  if (!Each.Seen)
+    Sizes[Id] = Tried.refine(Id, Sizes[Id]);
   Excess[Id] = excessOf(Id);
 }
 
@@ -368,7 +397,9 @@ void Estimator::estimatePasses(const Component &Each) {
   }
   if (!OnlyScales) {
     spreadAmongHeads(Each);
-    raiseToFinalRanges(Each);
+    if (!followDecay(Each))
+      raiseToFinalRanges(Each);
+    followInputs(Each);
   }
   Refresh(false);
 }
@@ -386,6 +417,76 @@ void Estimator::spreadAmongHeads(const Component &Cycle) {
       if (Typical After = at(In);
           Flow.closesCycle(Id, In) && After.size() > 4 * Sizes[Id].size())
         update(Id, scaled(After, std::min(1.0, Largest / After.size())));
+}
+
+/// Positive state to which nothing is added, such as a product of
+/// probabilities, may shrink in every pass. Returns whether it does.
+bool Estimator::followDecay(const Component &Cycle) {
+  constexpr double MostPasses = 64, Shrunk = 0x1p-8;
+  auto IsOwn = [&](const Input &In) {
+    return Flow[In.From].InComponent == Flow[Cycle.Members.front()].InComponent;
+  };
+  double Passes = 0;
+  DenseMap<NodeId, double> Means;
+  for (NodeId Id : Cycle.Members) {
+    const Node &Each = Flow[Id];
+    bool IsLinear =
+        isSum(Each.Is)
+            ? all_of(Each.Inputs,
+                     [&](const Input &In) {
+                       return IsOwn(In) || Sizes[In.From].size() == 0;
+                     })
+        : Each.Is == Op::Multiply ? count_if(Each.Inputs, IsOwn) == 1
+                                  : isMove(Each.Is);
+    if (!IsLinear || Each.Is == Op::Subtract || Each.Seen ||
+        Proven.of(Id).lo() < 0)
+      return false;
+    for (const Input &In : Each.Inputs)
+      Passes = std::max(Passes, In.Passes.Likely);
+    Means[Id] = Sizes[Id].size();
+  }
+  for (double Pass = 0; Pass < std::min(Passes, MostPasses); ++Pass)
+    for (NodeId Id : Cycle.Members) {
+      const Node &Each = Flow[Id];
+      double Mean = Each.Is == Op::Multiply;
+      for (const Input &In : Each.Inputs) {
+        double X = IsOwn(In) ? Means[In.From] : Sizes[In.From].size();
+        Mean = Each.Is == Op::Multiply ? Mean * X
+               : Each.Is == Op::Add    ? Mean + X
+                                       : std::max(Mean, IsOwn(In) ? X : 0);
+      }
+      Means[Id] = Mean;
+    }
+  bool Decays = false;
+  for (NodeId Id : Cycle.Members)
+    if (Flow[Id].IsHead && Means[Id] > 0 &&
+        Means[Id] < Shrunk * Sizes[Id].size()) {
+      update(Id, {Means[Id], Means[Id] / 2});
+      Decays = true;
+    }
+  return Decays;
+}
+
+/// State that is corrected by its distance from an input, as a running mean is,
+/// ends up near that input.
+void Estimator::followInputs(const Component &Cycle) {
+  for (NodeId Id : Cycle.Members) {
+    const Node &Each = Flow[Id];
+    if (Each.Is != Op::Subtract ||
+        Flow[Each.Inputs[0].From].InComponent == Each.InComponent)
+      continue;
+    Typical Followed = at(Each.Inputs[0]);
+    NodeId State = Each.Inputs[1].From;
+    bool IsCorrected = any_of(Flow.Users[State], [&](Graph::User Use) {
+      return Flow[Use.Of].Is == Op::Add &&
+             Flow[Use.Of].InComponent == Each.InComponent;
+    });
+    if (Flow[State].Is == Op::Load)
+      State = Flow[State].Inputs.front().From;
+    if (IsCorrected && Flow[State].IsHead && !Followed.IsGuess &&
+        std::abs(Followed.Mean) > 2 * Followed.Spread)
+      update(State, {Followed.Mean, Followed.Spread / 2});
+  }
 }
 
 /// State that adapts in small steps over a long run gets to a size that a few

@@ -27,7 +27,10 @@ KERNEL static Sample stretch(Sample S) {
 KERNEL void kernel(const Sample *In, Sample *Out, Point *Turned) {
   for (int I = 0; I < 20; I++) {
     Out[I] = stretch(In[I]);
-    Turned[I] = turn((Point){In[I].X, In[I].Y});
+    float Across = In[I].X * In[I].Z, Along = In[I].Y * 0.5F + Across;
+    float Ahead = Along * Along - 0.25F, Aside = Across * Ahead,
+          Far = Aside + Along;
+    Turned[I] = turn((Point){Far, Ahead});
   }
 }
 

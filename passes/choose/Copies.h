@@ -1,0 +1,28 @@
+// Which nodes may hold one and the same number.
+
+#ifndef TAFFO_CHOOSE_COPIES_H
+#define TAFFO_CHOOSE_COPIES_H
+
+#include "ranges/Graph.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace taffo {
+
+inline bool passesOn(Op Is) {
+  return isMove(Is) || Is == Op::Minimum || Is == Op::Maximum;
+}
+
+/// \p Id, and the nodes that may pass their value on to it unchanged.
+llvm::SmallSetVector<NodeId, 8> originalsOf(const Graph &Flow, NodeId Id);
+
+/// Whether \p Id is a choice among values in registers, one of them \p Option.
+bool mayBePickedAs(const Graph &Flow, NodeId Id, NodeId Option);
+
+/// Whether one expression of the source may have computed both, which are not
+/// just two elements of an array.
+bool haveOneFormula(const Graph &Flow, const Cells &Memory, NodeId A, NodeId B);
+
+} // namespace taffo
+
+#endif // TAFFO_CHOOSE_COPIES_H

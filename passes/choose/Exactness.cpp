@@ -1,0 +1,189 @@
+// Which values are exact multiples of a power of two, and which the program
+// would notice any rounding of.
+
+#include "choose/Copies.h"
+#include "choose/DemandFinder.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+int grainOf(double X) {
+  if (X == 0)
+    return INT_MIN / 4;
+  if (!std::isfinite(X))
+    return Demand::NoGrain;
+  int Grain = -std::ilogb(X);
+  while (std::ldexp(X, Grain) != std::trunc(std::ldexp(X, Grain)))
+    ++Grain;
+  return Grain;
+}
+
+} // namespace
+
+int DemandFinder::grainAt(NodeId Id) const {
+  const Node &Each = Flow[Id];
+  int Finest = grainOf(0);
+  for (const Input &In : Each.Inputs)
+    Finest = std::max(Finest, Needs[In.From].Grain);
+  auto Of = [&](unsigned Index) {
+    return Needs[Each.Inputs[Index].From].Grain;
+  };
+  switch (Each.Is) {
+  case Op::Constant:
+    return Each.Given.isEmpty() ? Finest : grainOf(Each.Given.lo());
+  case Op::Unknown:
+    return Demand::NoGrain;
+  case Op::FromInteger:
+    return 0;
+  case Op::Multiply:
+    return Finest == Demand::NoGrain ? Finest
+                                     : std::max(Of(0) + Of(1), grainOf(0));
+  case Op::Divide: {
+    double Divisor = std::abs(Flow.constantOf(Each.Inputs[1].From).value_or(0));
+    return Finest != Demand::NoGrain && Divisor == std::ldexp(1.0, -Of(1))
+               ? Of(0) - Of(1)
+               : Demand::NoGrain;
+  }
+  case Op::Math:
+    if (Each.Function == MathFunction::Fmod ||
+        Each.Function == MathFunction::Copysign)
+      return Finest;
+    return isStepFunction(Each) ? 0 : Demand::NoGrain;
+  case Op::Slot:
+    for (auto [Offset, Initial] : From.Memory.slot(Each.InSlot).Initial)
+      Finest = std::max(
+          Finest,
+          grainOf(cast<ConstantFP>(Initial)->getValueAPF().convertToDouble()));
+    return Finest;
+  default:
+    return Finest;
+  }
+}
+
+void DemandFinder::findGrains() {
+  constexpr unsigned RoundsBeforeGivingUp = 6;
+  constexpr int Finest = 1 << 16;
+  for (Demand &Each : Needs)
+    Each.Grain = grainOf(0);
+  for (const Component &Each : Flow.Components) {
+    bool Changed = true;
+    for (unsigned Round = 0; Changed; ++Round) {
+      Changed = false;
+      for (NodeId Id : Each.Members) {
+        int Grain = grainAt(Id);
+        if (Grain <= Needs[Id].Grain)
+          continue;
+        Needs[Id].Grain = Round < RoundsBeforeGivingUp && Grain < Finest
+                              ? Grain
+                              : Demand::NoGrain;
+        Changed = Each.IsCycle;
+      }
+    }
+  }
+}
+
+/// Whether \p Cycle is like t += 0.1, whose roundings decide when it gets to 1.
+bool DemandFinder::countsInSteps(const Component &Cycle) const {
+  auto IsTested = [&](NodeId Id) {
+    auto Tests = [&](Graph::User Use) {
+      return Flow[Use.Of].Is == Op::Compare || Flow[Use.Of].Is == Op::ToInteger;
+    };
+    return any_of(Flow.Users[Id], [&](Graph::User Use) {
+      return Tests(Use) ||
+             (isMove(Flow[Use.Of].Is) && any_of(Flow.Users[Use.Of], Tests));
+    });
+  };
+  return all_of(Cycle.Members,
+                [&](NodeId Id) {
+                  return (isMove(Flow[Id].Is) || isSum(Flow[Id].Is)) &&
+                         all_of(Flow[Id].Inputs, [&](const Input &In) {
+                           return Flow[In.From].InComponent ==
+                                      Flow[Id].InComponent ||
+                                  Proven.of(In.From).isPoint();
+                         });
+                }) &&
+         any_of(Cycle.Members,
+                [&](NodeId Id) {
+                  return isSum(Flow[Id].Is) && Needs[Id].Grain > 10;
+                }) &&
+         any_of(Cycle.Members, IsTested);
+}
+
+void DemandFinder::findDeciding() {
+  std::vector<NodeId> Pending;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (const Node &Each = Flow[Id];
+        Each.Is == Op::Compare || Each.Is == Op::ToInteger ||
+        isStepFunction(Each) ||
+        (Each.Is == Op::Math &&
+         domainOf(Each.Function) != Interval::unbounded() &&
+         !domainOf(Each.Function)
+              .contains(
+                  Proven.at(Each.Inputs.front())
+                      .widenedBy(0x1p-12 * size(Each.Inputs.front().From)))))
+      Pending.push_back(Id);
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    for (const Input &In : Flow[Id].Inputs)
+      if (!std::exchange(Needs[In.From].Decides, true))
+        Pending.push_back(In.From);
+  }
+}
+
+void DemandFinder::findIeee() {
+  DenseSet<const Value *> Packers;
+  for (const Node &Each : Flow.Nodes)
+    if (Each.Is == Op::Unpacked)
+      for (const Input &In : Each.Inputs)
+        Packers.insert(Flow[In.From].Origin);
+
+  std::vector<NodeId> Pending;
+  auto Require = [&](NodeId Id) {
+    if (!std::exchange(Needs[Id].NeedsIeee, true))
+      Pending.push_back(Id);
+  };
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    const Node &Each = Flow[Id];
+    bool Inspects = Each.Is == Op::Sink && isa<BitCastInst>(Each.Origin) &&
+                    !Packers.contains(Flow[Each.Inputs.front().From].Origin);
+    if (Inspects)
+      Require(Id);
+    if (Each.Is != Op::Compare || !cast<FCmpInst>(Each.Origin)->isEquality())
+      continue;
+    NodeId Left = Each.Inputs[0].From, Right = Each.Inputs[1].From;
+    // Two numbers stay equal only if neither is rounded, or one was picked as
+    // the other.
+    if (!Proven.of(Left).isPoint() && !Proven.of(Right).isPoint() &&
+        !mayBePickedAs(Flow, Left, Right) && !mayBePickedAs(Flow, Right, Left))
+      Require(Id);
+    // x + step == x asks for the type's own precision.
+    for (auto [Sum, Start] : {std::pair(Left, Right), std::pair(Right, Left)})
+      if (isSum(Flow[Sum].Is) && any_of(Flow[Sum].Inputs, [&](const Input &In) {
+            return In.From == Start;
+          })) {
+        Require(Id);
+        Require(Sum);
+      }
+  }
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    for (const Input &In : Flow[Id].Inputs)
+      if (Op Is = Flow[In.From].Is;
+          (isMove(Is) || (Is >= Op::Negate && Is <= Op::Maximum)) &&
+          !isShort(Flow, Proven, Needs[In.From], In.From))
+        Require(In.From);
+  }
+  for (const Component &Each : Flow.Components)
+    if (Each.IsCycle && countsInSteps(Each))
+      for (NodeId Id : Each.Members)
+        Needs[Id].NeedsIeee = true;
+}
+
+} // namespace taffo

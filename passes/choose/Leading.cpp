@@ -1,0 +1,262 @@
+// Which values must keep their leading bits however small they get: those that
+// near zero and feed a root, a logarithm or a divisor, and what forms them.
+
+#include "choose/DemandFinder.h"
+
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace taffo {
+namespace {
+
+/// Beyond this a range counts as reaching zero.
+constexpr double WidestSpan = 0x1p10;
+
+bool nearsZero(Interval Range) {
+  return Range.leastMagnitude() * WidestSpan < Range.magnitude();
+}
+
+/// Whether no profiled value was far below the typical one.
+bool keptClearOfZero(const Node &Each) {
+  constexpr double Span = 32;
+  return Each.Seen && Each.Seen->Size != 0 &&
+         Each.Seen->LeastMagnitude * Span >= Each.Seen->Size;
+}
+
+/// Whether f(x) is about x, or a power of it, near zero.
+bool vanishesAtZero(const Node &Each) {
+  double Zero[] = {0, 1};
+  return Each.Is == Op::Math && !isStepFunction(Each) &&
+         evaluate(Each.Function, {Zero, Each.Inputs.size()}) == 0;
+}
+
+} // namespace
+
+/// Whether a comparison keeps \p In so far from zero that a small absolute
+/// error leaves it its leading bits.
+bool DemandFinder::isKeptFromZero(const Input &In) const {
+  return nearsZero(Proven.at(In)) && Proven.gapAt(In) * 128 >= size(In.From);
+}
+
+/// What node \p Id asks of its input \p Index.
+Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
+  const Node &Each = Flow[Id];
+  Relative Own = Needs[Id].Leading;
+  Relative Weak = std::min(Own, Relative::InRegisters);
+  Relative AsTerm = std::min(Own, Relative::InTerm);
+  auto Range = [&](unsigned Side) { return Proven.at(Each.Inputs[Side]); };
+  // The terms of a difference decide its leading bits, however large they are.
+  bool IsLinear =
+      isSum(Each.Is) || (isMove(Each.Is) && Each.Is != Op::Slot) ||
+      ((Each.Is == Op::Multiply || Each.Is == Op::Divide) &&
+       Range(1 - Index).isPoint() && (Each.Is == Op::Multiply || Index == 0));
+  if (Own == AsTerm) {
+    const Node &Source = Flow[Each.Inputs[Index].From];
+    bool IsLimited = Each.Is == Op::Minimum || Each.Is == Op::Maximum ||
+                     (isMove(Each.Is) && !Each.Inputs[Index].Guards.empty());
+    if (IsLimited ||
+        (Source.Assumed && Source.Is != Op::Store && Each.Is != Op::Store) ||
+        (Source.Is == Op::Math && !vanishesAtZero(Source)))
+      Own = Relative::No;
+    else if (!IsLinear && Each.Is != Op::Negate && Each.Is != Op::Absolute)
+      Own = Own == Relative::InTerm ? Relative::InLastTerm : Relative::No;
+    Weak = AsTerm = Own;
+  }
+  // A later input may come closer to zero than any in a profile. A quotient's
+  // check shows that, and the root of a stored value loses little by it.
+  const Node &Operand = Flow[Each.Inputs[Index].From];
+  bool TrustsProfile =
+      Each.Is == Op::Divide ||
+      (Each.Is == Op::Math && Each.Function == MathFunction::Sqrt &&
+       Operand.Is == Op::Load);
+  if (!nearsZero(Range(Index)) || (TrustsProfile && keptClearOfZero(Operand)))
+    return !IsLinear || Range(Index).isPoint() ? Relative::No
+           : isSum(Each.Is)                    ? AsTerm
+                                               : Weak;
+  if ((Each.Is == Op::Math ? Index == 0
+                           : Each.Is == Op::Divide && Index == 1) &&
+      isKeptFromZero(Each.Inputs[Index]))
+    return Relative::No;
+  switch (Each.Is) {
+  case Op::Divide:
+    if (!nearsZero(Range(1)) || isKeptFromZero(Each.Inputs[1]) ||
+        keptClearOfZero(Flow[Each.Inputs[1].From]))
+      return Own;
+    return std::max(Own,
+                    Index == 1 ? Relative::ForQuotient : Relative::InRegisters);
+  case Op::Multiply:
+    return (Own == Relative::ForRoot || Own == Relative::ForLogarithm) &&
+                   Each.Inputs[0].From == Each.Inputs[1].From
+               ? Weak
+               : Own;
+  case Op::Add:
+  case Op::Subtract:
+    // Neither positive terms nor multiples of one number can cancel.
+    return (Range(0).lo() >= 0 && Range(1).lo() >= 0 && Each.Is == Op::Add) ||
+                   Each.Terms.size() == 1
+               ? Own
+               : AsTerm;
+  case Op::Slot:
+    if (Own <= Relative::InRegisters)
+      return Relative::No;
+    if (none_of(Each.Parts, [](const Part *Of) {
+          return Of->Says.Range && !Of->Origin->IsProfiled;
+        }))
+      return Own;
+    if (Own == Relative::ForLogarithm)
+      return Own;
+    // An energy spans twice the decades of its signal, and gets all that it can
+    // hold.
+    return all_of(Each.Parts,
+                  [](const Part *Of) {
+                    return Of->Says.Range && Of->Says.Range->lo() == 0;
+                  })
+               ? Relative::InLastTerm
+               : Relative::No;
+  case Op::Math:
+    switch (Each.Function) {
+    case MathFunction::Log:
+    case MathFunction::Log2:
+    case MathFunction::Log10:
+      return Relative::ForLogarithm;
+    case MathFunction::Sqrt:
+    case MathFunction::Cbrt:
+      return std::max(Own, Relative::ForRoot);
+    case MathFunction::Pow:
+      return Index == 0 ? std::max(Own, Relative::ForRoot) : Relative::No;
+    case MathFunction::Atan2:
+      return Relative::InRegisters;
+    default:
+      return vanishesAtZero(Each) ? Own : Relative::No;
+    }
+  case Op::FromInteger:
+    return Relative::No;
+  default:
+    return Own;
+  }
+}
+
+/// Of data that we can't see made, only the annotated range is known, and
+/// people annotate generously: 0.1 * 7 may be a product of two ranges of 3000.
+/// Where such a product goes straight back to float, keeping its bits costs
+/// little. With three such factors, no estimate of its size can be trusted.
+void DemandFinder::findLoose() {
+  // The fewest such factors in any of a node's terms.
+  std::vector<unsigned> Factors(Flow.size());
+  for (const Component &Each : Flow.Components)
+    for (NodeId Id : Each.Members) {
+      const Node &Own = Flow[Id];
+      std::optional<unsigned> Count;
+      for (const Input &In : drop_end(Own.Inputs, Own.Is == Op::Divide)) {
+        bool IsRunningSum =
+            Flow[In.From].InComponent == Own.InComponent &&
+            (Own.IsHead || (isSum(Own.Is) && Flow[In.From].IsHead));
+        if (Own.Is == Op::Multiply)
+          Count = std::min(Count.value_or(0) + Factors[In.From], 8U);
+        else if (Proven.of(In.From).magnitude() != 0 && !IsRunningSum)
+          Count = std::min(Count.value_or(8), Factors[In.From]);
+      }
+      Factors[Id] = Own.Is == Op::Math ? 0 : Count.value_or(0);
+      if (Own.IsHead || Own.Is == Op::Slot)
+        Factors[Id] = std::min(Factors[Id], 1U);
+      if (Own.Assumed && !Proven.arriving(Id).isFinite())
+        Factors[Id] = !Own.Seen && nearsZero(Own.Assumed->Declared);
+    }
+  auto StaysFloat = [&](Graph::User Use) {
+    const Node &User = Flow[Use.Of];
+    return User.Is == Op::Sink ||
+           (User.Is == Op::Store &&
+            any_of(Flow.Users[Use.Of], [&](Graph::User Place) {
+              return !Proven.of(Place.Of).isFinite();
+            }));
+  };
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (Factors[Id] >= 3 ||
+        (Factors[Id] == 2 && any_of(Flow.Users[Id], StaysFloat)))
+      Needs[Id].Leading =
+          std::max(Needs[Id].Leading, Factors[Id] == 2 ? Relative::InLastTerm
+                                                       : Relative::InRegisters);
+}
+
+void DemandFinder::findRelative() {
+  // Memory that was promoted to registers needs no more bits than it had.
+  auto IsStored = [&](NodeId Id) {
+    std::optional<Mark> Found = Flow[Id].Is == Op::Mark
+                                    ? From.Annotations.markOf(*Flow[Id].Origin)
+                                    : std::nullopt;
+    return Found && Found->Is == Mark::Stored && Flow[Id].Assumed;
+  };
+  auto Pending = to_vector<0>(seq(Flow.size()));
+  while (!Pending.empty()) {
+    NodeId Id = Pending.pop_back_val();
+    for (auto [Index, In] : enumerate(Flow[Id].Inputs))
+      if (Relative Asked = relativeFor(Id, Index);
+          Asked > Needs[In.From].Leading &&
+          (Asked > Relative::InRegisters || Flow[Id].Is == Op::Store ||
+           !IsStored(In.From))) {
+        Needs[In.From].Leading = Asked;
+        Pending.push_back(In.From);
+      }
+  }
+}
+
+/// The values whose smallest digits may come to show: all but those that are
+/// only compared, added up, or stored where the format is fixed anyway.
+std::vector<bool> DemandFinder::findMagnified() const {
+  std::vector<bool> IsMagnified(Flow.size());
+  std::vector<NodeId> Pending;
+  auto Reach = [&](NodeId User) {
+    for (const Input &In : Flow[User].Inputs)
+      if (!IsMagnified[In.From]) {
+        IsMagnified[In.From] = true;
+        Pending.push_back(In.From);
+      }
+  };
+  auto Passes = [](Op Is) {
+    return (isMove(Is) && Is < Op::Load) ||
+           (Is >= Op::Negate && Is <= Op::Maximum);
+  };
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    Op Is = Flow[Id].Is;
+    bool IsStoredAsFloat =
+        Is == Op::Store && any_of(Flow.Users[Id], [&](Graph::User Place) {
+          return From.Memory.slot(Flow[Place.Of].InSlot).Exposed ||
+                 !Proven.of(Place.Of).isFinite();
+        });
+    if (IsStoredAsFloat ||
+        (!Passes(Is) && !isSum(Is) && !isMove(Is) && Is != Op::Compare))
+      Reach(Id);
+  }
+  while (!Pending.empty()) {
+    NodeId Id = Pending.back();
+    Pending.pop_back();
+    if (Passes(Flow[Id].Is))
+      Reach(Id);
+  }
+  return IsMagnified;
+}
+
+/// The root of a tiny number may be scaled up again, as an angle is to a
+/// distance, so what is made from it keeps its leading bits too.
+void DemandFinder::findTinyRoots() {
+  std::vector<bool> IsTiny(Flow.size()), IsMagnified = findMagnified();
+  for (const Component &Each : Flow.Components)
+    for (NodeId Id : Each.Members) {
+      const Node &Own = Flow[Id];
+      bool Carries = Own.Is == Op::Multiply || Own.Is == Op::Divide ||
+                     Own.Is == Op::Negate || vanishesAtZero(Own) ||
+                     (isMove(Own.Is) && Own.Is < Op::Load && !Own.IsHead);
+      IsTiny[Id] = Own.Is == Op::Math && Own.Function == MathFunction::Sqrt &&
+                   !isKeptFromZero(Own.Inputs.front());
+      IsTiny[Id] =
+          nearsZero(Proven.of(Id)) && IsMagnified[Id] &&
+          (IsTiny[Id] || (Carries && any_of(Own.Inputs, [&](const Input &In) {
+                            return IsTiny[In.From];
+                          })));
+      if (IsTiny[Id])
+        Needs[Id].Leading = std::max(Needs[Id].Leading, Relative::InRegisters);
+    }
+}
+
+} // namespace taffo
