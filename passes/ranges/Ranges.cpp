@@ -6,6 +6,8 @@
 
 #include "ranges/Ranges.h"
 
+#include "ranges/Ratios.h"
+
 #include "llvm/IR/Instructions.h"
 
 #include <cmath>
@@ -369,7 +371,12 @@ Interval RangeSolver::transfer(NodeId Id, bool IsNarrowing) {
   if (Assumed && Flow[Id].IsCut)
     return Exact ? rounded(Id, provenBounds(*Assumed), true)
                  : Assumed->Declared;
-  Interval Value = Result.Arriving[Id] = evaluate(Id);
+  Interval Value = evaluate(Id);
+  if ((Flow[Id].Is == Op::Multiply || Flow[Id].Is == Op::Divide) &&
+      Value.isFinite())
+    if (double Most = boundAsRatio(Flow, Result, Id); Most < Value.magnitude())
+      Value = Value.meet(rounded(Id, within(Most), true));
+  Result.Arriving[Id] = Value;
   if (!Assumed)
     return Value;
   Interval Kept = Exact ? keptBounds(*Assumed) : Assumed->Declared;

@@ -253,9 +253,12 @@ Typical Estimator::evaluate(NodeId Id) const {
       return {X.size() * X.size(), X.size() * X.Spread, X.IsGuess};
     return product(Operand(0), Operand(1));
   case Op::Divide: {
-    // The largest divisors give the smallest quotients.
+    // The largest divisors give the smallest quotients, unless they scale a
+    // state back.
     Typical Divisor = Operand(1);
-    if (double Factor = Excess[Each.Inputs[1].From]; Factor > 8)
+    if (double Factor = Excess[Each.Inputs[1].From];
+        Factor > 8 &&
+        !Flow.Components[Flow[Each.Inputs[1].From].InComponent].IsCycle)
       Divisor = scaled(Divisor, Factor);
     double Square = Divisor.size() * Divisor.size();
     return product(Operand(0), scaled(Divisor, Square > 0 ? 1 / Square : 0));

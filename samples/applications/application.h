@@ -13,6 +13,11 @@
 #include "../../runtime/include/taffo.h"
 #endif
 
+#ifdef UNANNOTATED
+#undef TAFFO_ANNOTATE
+#define TAFFO_ANNOTATE(text)
+#endif
+
 // Multiplies the work.
 #ifndef SCALE
 #define SCALE 1
