@@ -68,12 +68,15 @@ std::string kindOf(const Instruction &I) {
 }
 
 /// The variable that \p V was read from or points into, less the suffixes that
-/// OpenMP's copies have.
+/// OpenMP's copies have. How a board passes a struct makes no difference.
 StringRef variableBehind(const Value *V) {
   while (isa<LoadInst, GetElementPtrInst>(V))
     V = cast<Instruction>(V)->getOperand(0);
-  StringRef Name = isa<AllocaInst, GlobalVariable>(V) ? V->getName() : "";
-  return Name.split('.').first.rtrim("0123456789");
+  StringRef Name =
+      isa<AllocaInst, GlobalVariable, Argument>(V) ? V->getName() : "";
+  Name = Name.split('.').first.rtrim("0123456789");
+  return is_contained({"agg", "retval", "tmp", "ref", "coerce"}, Name) ? ""
+                                                                       : Name;
 }
 
 /// What an edit would change, short of moving \p I.

@@ -63,11 +63,11 @@ class Toolchain:
         """Inputs that build with the ranges of one run, and without the annotations."""
         stripped = [*inputs, "-Dannotate(text)="]
         program, profile = work / "profiling", work / "ranges.profile"
-        # The tallies would not fit beside the data on a small board.
+        # The host records much faster, and has room for the tallies.
         learner = self if self.offloads else Toolchain(self.bin, "host", (), self.time_limit_s)
         learner.build([*stripped, *while_learning, "--profile-generate"], program)
-        runner = [self.bin / "taffo-run"] if learner.simulated else []
-        run("profiling run", [*runner, program], self.time_limit_s, {"TAFFO_PROFILE": str(profile)})
+        run("profiling run", [program], self.time_limit_s,
+            {"TAFFO_PROFILE": str(profile), "OMP_TARGET_OFFLOAD": "disabled"})
         return [*stripped, "--profile-use", profile]
 
     def run_native(self, program: Path) -> Finished:

@@ -24,6 +24,9 @@ foreach(Board host-soft cv32e40p)
                    --bin ${PROJECT_BINARY_DIR}/bin --board ${Board})
 endforeach()
 
+_taffo_add_corpus_test(profiled apps cv32e40p --profile --min-geomean 12)
+_taffo_add_corpus_test(profiled traps host-soft --profile)
+
 _taffo_add_corpus_test(default hero hero --min-each 15)
 foreach(Setting fpu=hard maxBits=64 dma=sync dma=off)
   string(REPLACE = - Name ${Setting})
