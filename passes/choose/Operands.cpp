@@ -115,6 +115,11 @@ void OperandChooser::chooseThreshold(NodeId Id, unsigned Side) {
   Step &Chosen = Steps[Id];
   double Constant = Proven.at(Flow[Id].Inputs[Side]).lo();
   Format Other = Chosen.Operands[1 - Side];
+  // DBL_MAX fits no format, and any number beyond the other side does as well.
+  constexpr double Farthest = 0x1p1000;
+  if (Other.isFixed() && std::abs(Constant) > Farthest &&
+      Other.span().magnitude() < Farthest / 2)
+    Chosen.Threshold = Constant = std::copysign(Farthest, Constant);
   double Margin = std::max(std::abs(Constant) * 0x1p-24,
                            Other.isFixed() ? Other.step() : 0);
   if (isRounded(Flow[Id].Inputs[1 - Side].From) &&

@@ -3,7 +3,7 @@
 // RUN: %twins --measure searches --ratio softFloatCalls=0.05 -- \
 // RUN:   --board cv32e40p -O2 %s
 // RUN: %twins --ratio softFloatCalls=0.2 -- --board hero -O2 %s
-// RUN: %twins -- --board host-soft -O2 %s -DREAL=double
+// RUN: %twins --ratio softFloatCalls=0.2 -- --board hero -O2 %s -DREAL=double
 
 #include "Inputs/inputs.h"
 #include <float.h>
