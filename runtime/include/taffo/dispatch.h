@@ -35,7 +35,7 @@ struct Class {
   }
 
   // Not defaulted, or Class() would clear every range at each call.
-  Class() {} // NOLINT(modernize-use-equals-default)
+  Class() {}
   unsigned Count = 0;
   long Tag = 0;
   detail::Range Ranges[detail::MaxRanges];

@@ -19,7 +19,7 @@ TEST(Magnitudes, AreThePowersAroundTheBatch) {
 }
 
 TEST(Magnitudes, HoldTheBatchAndAreTight) {
-  std::mt19937 Random(1); // NOLINT(*-msc*,bugprone-random-generator-seed)
+  std::mt19937 Random(1);
   std::uniform_real_distribution<double> Exponent(-290, 290), Share(-1, 1);
   for (double Base : {1.001, 1.5, 2.0, 10.0, 256.0})
     for (int I = 0; I < 4000; ++I) {

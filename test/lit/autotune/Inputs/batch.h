@@ -20,8 +20,8 @@ struct Batch {
 
   explicit Batch(float Size) {
     for (int I = 0; I < Count; ++I) {
-      Input[I] = Size * static_cast<float>(I * 37 % 101 - 50) / 51;
-      State[I] = Input[I] / 3;
+      State[I] = static_cast<float>(I * 37 % 101 - 50) / 51;
+      Input[I] = Size * State[I];
     }
   }
 
@@ -36,8 +36,7 @@ struct Batch {
     constexpr float Tolerance = 0x1p-16F;
     bool IsClose = fabsf(Sum - Wanted.Sum) <= Tolerance * Wanted.Sum;
     for (int I = 0; I < Count; ++I)
-      IsClose &=
-          fabsf(State[I] - Wanted.State[I]) <= Tolerance * fabsf(Input[0]);
+      IsClose &= fabsf(State[I] - Wanted.State[I]) <= Tolerance;
     return IsClose ? "tuned" : "WRONG";
   }
 };
