@@ -221,7 +221,14 @@ Width KindChooser::kindOf(const Class &Each) const {
 
   Width Kind = Each.Needs.Leading == Relative::No ? Width::Narrow
                                                   : kindForLeadingBits(Each);
-  if (Kind == Width::Narrow && !holds(Each, Width::Narrow))
+  // A long sum is not cut short between two passes: that costs bits and cycles.
+  const Node &First = Flow[Each.Members.front()];
+  bool CarriesSum =
+      First.Is == Op::Phi && any_of(First.Inputs, [&](const Input &In) {
+        return Flow.closesCycle(Each.Members.front(), In) &&
+               kindAt(In) == Width::Wide;
+      });
+  if (Kind == Width::Narrow && (CarriesSum || !holds(Each, Width::Narrow)))
     Kind = Width::Wide;
   // A running sum is not rounded on its way round.
   if (Kind == Width::Narrow && any_of(Each.Members, [&](NodeId Id) {
