@@ -29,6 +29,8 @@ namespace {
 
 /// Of an operand's typical size. Below it the operand needs its leading bits.
 constexpr double GapShare = 0x1p-6;
+/// Of the largest value of an operand that has its leading bits anyway.
+constexpr double SumGapShare = 0x1p-20;
 /// A formula with less of the program's float time is not worth its copy.
 constexpr double LeastShare = 1.0 / 256;
 constexpr unsigned MostOperations = 256;
@@ -44,6 +46,24 @@ struct Test {
   double StandIn;
 };
 
+bool isSumOfInputs(const Graph &Flow, NodeId Id, unsigned Depth = 0) {
+  constexpr unsigned Deepest = 6;
+  const Node &Each = Flow[Id];
+  bool Scales =
+      Each.Is == Op::Multiply && any_of(Each.Inputs, [&](const Input &In) {
+        return Flow.constantOf(In.From).has_value();
+      });
+  if (!Scales && !isSum(Each.Is) &&
+      !is_contained({Op::Negate, Op::Absolute, Op::Cast, Op::Mark}, Each.Is))
+    return Each.Is < Op::Add || isMove(Each.Is);
+  return Depth < Deepest &&
+         all_of(
+             Each.Inputs,
+             [&](const Input &In) {
+               return isSumOfInputs(Flow, In.From, Depth + 1);
+             });
+}
+
 std::optional<Test> testFor(const Graph &Flow, const Node &Each,
                             const Plan &Chosen) {
   if (Each.Is != Op::Divide && Each.Is != Op::Math)
@@ -55,6 +75,10 @@ std::optional<Test> testFor(const Graph &Flow, const Node &Each,
       Size > 0x1p100)
     return std::nullopt;
   double Gap = std::ldexp(GapShare, std::ilogb(Size * std::sqrt(2.0)));
+  // Sizes rest on annotations, which may be generous. After sums alone, no gain
+  // would make up for a rare branch that is always taken.
+  if (isSumOfInputs(Flow, Each.Inputs[Index].From) && Range.isFinite())
+    Gap = std::min(Gap, std::ldexp(SumGapShare, std::ilogb(Range.magnitude())));
   // A whole number has all its bits, however small it is.
   if (Flow[Each.Inputs[Index].From].Is == Op::FromInteger)
     Gap = 0.5;
