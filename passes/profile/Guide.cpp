@@ -171,8 +171,12 @@ std::string Round::nameOf(NodeId Id) const {
     At = Next->Of;
   }
   const Node &Each = Flow[Id];
-  if (Each.Is == Op::Slot && !Flow.Users[Id].empty())
-    return nameOf(Flow.Users[Id].front().Of);
+  if (Each.Is == Op::Slot) {
+    for (Graph::User Use : Flow.Users[Id])
+      if (Flow[Use.Of].Is == Op::Load)
+        return nameOf(Use.Of);
+    return "a value in memory";
+  }
   if (const auto *Load = dyn_cast_or_null<LoadInst>(Each.Origin)) {
     StringRef Base = getUnderlyingObject(Load->getPointerOperand())->getName();
     return Base.empty() ? "a value in memory" : Base.split('.').first.str();

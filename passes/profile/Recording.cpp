@@ -220,6 +220,11 @@ RecordingReader::Comparison RecordingReader::compare(const Run &Old) const {
     if (unsigned Caller = Call.Outer ? callerOf(Old, Found, Call) : ~0U;
         Caller != ~0U && !hasSameCalls(Old, Call, Caller))
       Found.Changed.insert(Caller);
+  // Boards have C++ libraries of their own, which still compute the same.
+  std::erase_if(Found.Changed, [&](unsigned Number) {
+    return Known[Number].Name.starts_with("std::") ||
+           Known[Number].Name.starts_with("__gnu_cxx::");
+  });
   return Found;
 }
 

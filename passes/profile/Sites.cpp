@@ -30,6 +30,21 @@ std::string wordOf(StringRef Name) {
   return Word.empty() ? "?" : Word;
 }
 
+/// Spells a template's arguments alike, whether size_t is a long or an int.
+std::string withPlainIntegers(StringRef Name) {
+  auto IsInWord = [](char Letter) { return isAlnum(Letter) || Letter == '_'; };
+  std::string Plain;
+  while (!Name.empty()) {
+    StringRef Word =
+        Name.take_front(std::max<size_t>(Name.take_while(IsInWord).size(), 1));
+    Name = Name.drop_front(Word.size());
+    Plain += isDigit(Word.front()) ? Word.rtrim("UL")
+             : Word == "long"      ? "int"
+                                   : Word;
+  }
+  return Plain;
+}
+
 /// Mangled names would differ between boards, as size_t does.
 std::string qualifiedName(const DISubprogram &Source) {
   std::string Name = Source.getName().str();
@@ -38,7 +53,7 @@ std::string qualifiedName(const DISubprogram &Source) {
        Around = Around->getScope())
     if (!Around->getName().empty())
       Name = (Around->getName() + "::" + Name).str();
-  return wordOf(Name);
+  return wordOf(withPlainIntegers(Name));
 }
 
 bool isRegion(const Function &F) {
