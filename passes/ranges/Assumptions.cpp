@@ -8,6 +8,7 @@
 #include "numeric/Components.h"
 #include "ranges/Scopes.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -370,8 +371,7 @@ void Assumer::findLeadsToChecks() {
     bool IsRoot = Each.Is == Op::Math && Each.Function == MathFunction::Sqrt;
     if (IsRoot || Each.Is == Op::Divide)
       Each.LeadsToCheck = Check[Id];
-    else if (!isSum(Each.Is) &&
-             !(Each.Is == Op::Phi && Each.Inputs.size() == 1) &&
+    else if (!isSum(Each.Is) && Each.Is != Op::Phi &&
              !is_contained({Op::Multiply, Op::Negate, Op::Absolute, Op::Cast,
                             Op::Mark, Op::Store},
                            Each.Is))
@@ -380,6 +380,13 @@ void Assumer::findLeadsToChecks() {
          drop_end(Each.Inputs, Each.Is == Op::Divide ? 1 : 0)) {
       Instruction *Source = Flow.placeOf(In.From);
       if (Check[In.From] || !Source || !In.At)
+        continue;
+      // A phi takes a value for sure only from a block that leads nowhere else.
+      if (Each.Is == Op::Phi && Each.Inputs.size() > 1 &&
+          (In.At->getNumSuccessors() != 1 ||
+           Source->getParent() != In.At->getParent() ||
+           From.Whole.loops(*Source->getFunction())
+               .isLoopHeader(In.At->getSuccessor(0))))
         continue;
       Function *F = Source->getFunction();
       if (Trees.try_emplace(F, *F).first->second.dominates(In.At, Source)) {

@@ -38,7 +38,9 @@ double RatioFinder::over(NodeId Whole, double Least, bool IsSquared) {
   if (Whole == Part)
     return !IsSquared && SoFar.of(Part).lo() >= 0 ? 1 : Infinity;
   Inexactness Own = SoFar.roundingOf(Whole);
-  double Error = 2 * Own.Relative + (Own.Absolute + Underflow) / Least;
+  double Error =
+      2 * Own.Relative +
+      (Own.Absolute + (Own.IsIeee && !SoFar.isExact() ? Underflow : 0)) / Least;
   if (++Visits > MostVisits || !(Error < 0.25))
     return Infinity;
   auto Operand = [&](unsigned Index) { return Each.Inputs[Index].From; };
@@ -75,12 +77,15 @@ double RatioFinder::over(NodeId Whole, double Least, bool IsSquared) {
 
 double RatioFinder::over(const Input &Divisor) {
   Interval Range = SoFar.at(Divisor);
-  double Least = std::max(Range.lo(), SoFar.gapAt(Divisor));
-  if (!(Range.lo() >= 0 && Least > 0 && Range.isFinite()))
+  // A quotient that is finite all the same has been checked for a zero.
+  double Least = std::max({Range.lo(), SoFar.gapAt(Divisor), 0x1p-400});
+  if (!(Range.lo() >= 0 && Range.isFinite()))
     return Infinity;
-  double Rounded = SoFar.of(Part).magnitude() + Range.magnitude();
-  return over(Divisor.From, Least, false) *
-         (1 + (SoFar.isExact() ? 0 : OperandError * Rounded / Least));
+  double Rounded = 0;
+  for (NodeId Operand : {Part, Divisor.From})
+    if (!SoFar.isExact() && SoFar.roundingOf(Operand).IsIeee)
+      Rounded += OperandError * SoFar.of(Operand).magnitude();
+  return over(Divisor.From, Least, false) * (1 + Rounded / Least);
 }
 
 double RatioFinder::overRootOf(const Input &Square) {

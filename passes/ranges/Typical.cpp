@@ -253,12 +253,9 @@ Typical Estimator::evaluate(NodeId Id) const {
       return {X.size() * X.size(), X.size() * X.Spread, X.IsGuess};
     return product(Operand(0), Operand(1));
   case Op::Divide: {
-    // The largest divisors give the smallest quotients, unless they scale a
-    // state back.
+    // The largest divisors give the smallest quotients.
     Typical Divisor = Operand(1);
-    if (double Factor = Excess[Each.Inputs[1].From];
-        Factor > 8 &&
-        !Flow.Components[Flow[Each.Inputs[1].From].InComponent].IsCycle)
+    if (double Factor = Excess[Each.Inputs[1].From]; Factor > 8)
       Divisor = scaled(Divisor, Factor);
     double Square = Divisor.size() * Divisor.size();
     return product(Operand(0), scaled(Divisor, Square > 0 ? 1 / Square : 0));
@@ -280,7 +277,12 @@ Typical Estimator::evaluate(NodeId Id) const {
 double Estimator::excessOf(NodeId Id) const {
   const Node &Each = Flow[Id];
   double Size = Sizes[Id].size(), Largest = Size;
-  if (Size == 0 || Each.Seen)
+  // Beyond a product of two variables it says too little.
+  bool Mixes =
+      Each.Is == Op::Multiply && Each.Inputs[0].From != Each.Inputs[1].From &&
+      none_of(Each.Inputs,
+              [&](const Input &In) { return Proven.of(In.From).isPoint(); });
+  if (Size == 0 || Each.Seen || Mixes)
     return 1;
   bool IsRoot = Each.Is == Op::Math && Each.Function == MathFunction::Sqrt;
   for (const Input &In : Each.Inputs) {
