@@ -247,6 +247,11 @@ SmallVector<NodeId> BudgetSearch::copiesBehind(NodeId Id) const {
 void BudgetSearch::shortenFactors(std::vector<Demand> &Needs, double Room,
                                   bool Aligns) const {
   const Plan &Chosen = Best.Chosen;
+  DenseMap<SlotId, double> Writes;
+  for (const Node &Each : Flow.Nodes)
+    if (Each.Is == Op::Slot)
+      for (const Input &Store : Each.Inputs)
+        Writes[Each.InSlot] = std::max(Writes[Each.InSlot], Runs.of(Store.At));
   for (NodeId Id : frequentSteps()) {
     ArrayRef<Input> In = Flow[Id].Inputs;
     if (Flow[Id].Is != Op::Multiply || !Chosen[Id].Form.isFixed() ||
@@ -257,6 +262,13 @@ void BudgetSearch::shortenFactors(std::vector<Demand> &Needs, double Room,
       continue;
     SmallVector<NodeId> Chains[] = {copiesBehind(In[0].From),
                                     copiesBehind(In[1].From)};
+    // A sum in that memory would have to be rounded at each of its stores.
+    if (any_of(Chains, [&](ArrayRef<NodeId> Chain) {
+          const Node &Source = Flow[Chain.back()];
+          return Source.Is == Op::Slot &&
+                 Writes.lookup(Source.InSlot) > 2 * runsOf(Id);
+        }))
+      continue;
     auto Has = [&](unsigned Side) {
       return std::min(Chosen[In[Side].From].Form.Fraction,
                       Needs[In[Side].From].MostFraction);

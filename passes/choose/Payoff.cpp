@@ -11,6 +11,8 @@
 #include "estimate/Pace.h"
 #include "numeric/MinCut.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+
 using namespace llvm;
 
 namespace taffo {
@@ -29,6 +31,8 @@ constexpr double FringeWeight = 1.0 / 1024;
 /// filling an array hardly make up for slowing float code that computes with
 /// it.
 constexpr double ReaderWeight = 4;
+/// The share of a loop nest's loads that tiling is counted on to save.
+constexpr double SharedLoads = 0.25;
 /// Settles a tie in favour of what the user annotated.
 constexpr double Preference = 0.5;
 
@@ -79,6 +83,14 @@ void Ledger::addNode(NodeId Id, Price Own) {
       Runs * (Timing.inFloat(Id) - Caution * Timing.converted(Id, Own.Cycles));
   if (!Flow[Id].Parts.empty() && !State.Prices.coreOf(Id).HasFloatUnit)
     Gain += Preference * std::max(Runs, 1.0);
+  // Converted loop nests are tiled, and so share some of their loads.
+  if (const Core &Processor = State.Prices.coreOf(Id);
+      Flow[Id].Is == Op::Load && Processor.HasFloatUnit &&
+      Processor.isBareMetal()) {
+    BasicBlock *Block = Flow.placeOf(Id)->getParent();
+    if (State.From.Whole.loops(*Block->getParent()).getLoopDepth(Block) > 1)
+      Gain += Runs * SharedLoads * Processor.Cycles.Load;
+  }
   Entries.push_back({Id, State.ClassIndex[Id], Gain});
 }
 

@@ -47,16 +47,22 @@ Chores choresOf(Function &F, const Subject &From, const Frequencies &Runs) {
 }
 
 void addChores(const Chores &Work, const Core &Processor, Prediction &Sum) {
+  bool IsTuned = Sum.TunedCycles != Sum.FloatCycles;
   const Costs &Cost = Processor.Cycles;
   double Branch = Cost.Alu + Cost.Branch;
   double Steps = Work.Accesses * Cost.Load + Work.Integers * Cost.Alu;
-  Sum.FloatCycles += Steps + (Work.Branches + Work.InnerPasses) * Branch;
-  // Tuned loops are unrolled, and share loads as far as registers allow.
-  Sum.TunedCycles +=
+  double Plain = Steps + (Work.Branches + Work.InnerPasses) * Branch;
+  // Loops without calls are unrolled, and share loads as far as registers
+  // allow.
+  double Unrolled =
       Steps * (Processor.Registers >= RegistersToShare ? 0.5 : 1) +
       Work.InnerPasses *
           (Processor.Registers >= RegistersToTile ? Cost.Alu : Branch) +
-      Work.Branches * Branch + Work.Checks * 1.5 * Cost.Alu;
+      Work.Branches * Branch;
+  double InFloat = Processor.HasFloatUnit ? Unrolled : Plain;
+  Sum.FloatCycles += InFloat;
+  Sum.TunedCycles +=
+      (IsTuned ? Unrolled : InFloat) + Work.Checks * 1.5 * Cost.Alu;
 }
 
 } // namespace

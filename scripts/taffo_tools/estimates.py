@@ -69,8 +69,8 @@ def estimate_table(estimates: list[Estimate]) -> str:
                    for cycles in (each.float_cycles, each.tuned_cycles, each.fixed_cycles)),
                  *(f"{error:+.0%}" for error in each.errors)]
         lines.append("| " + " | ".join(cells) + " |")
-    medians = [statistics.median(map(abs, column))
-               for column in zip(*(each.errors for each in estimates))]
+    medians = [statistics.median(abs(each.errors[column]) for each in estimates)
+               for column in range(3)]
     return "\n".join([
         *lines, "", "Median errors: float {:.0%}, tuned {:.0%}, speedup {:.0%}".format(*medians),
         f"The faster side was chosen for {sum(each.chose_well for each in estimates)} of "
