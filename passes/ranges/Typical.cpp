@@ -141,16 +141,18 @@ Typical Estimator::ofInteger(NodeId Id) const {
   // Bits cut from a word fill their range, and so does what is scaled to one.
   auto *Source =
       dyn_cast<Instruction>(cast<Instruction>(Each.Origin)->getOperand(0));
-  bool Fills = Each.Given.magnitude() <= 0x1p20 ||
-               (Source &&
-                (Source->isIntDivRem() || Source->isShift() ||
-                 Source->isBitwiseLogicOp()) &&
-                Each.Given.magnitude() <= 0x1p24) ||
-               all_of(Flow.Users[Id], [&](Graph::User Use) {
-                 Op Is = Flow[Use.Of].Is;
-                 return (Is == Op::Multiply || Is == Op::Divide) &&
-                        Proven.of(Use.Of).magnitude() <= 2;
-               });
+  bool Fills =
+      Each.Given.magnitude() <= 0x1p20 ||
+      (Source &&
+       (Source->isIntDivRem() || Source->isShift() ||
+        Source->isBitwiseLogicOp()) &&
+       Each.Given.magnitude() <= 0x1p24) ||
+      all_of(Flow.Users[Id], [&](Graph::User Use) {
+        Op Is = Flow[Use.Of].Is;
+        // A divisor gives a small quotient whatever its own size.
+        return (Is == Op::Multiply || (Is == Op::Divide && Use.Index == 0)) &&
+               !Proven.isChecked(Use.Of) && Proven.of(Use.Of).magnitude() <= 2;
+      });
   return Fills ? Typical::uniform(Each.Given) : Typical{SmallCount, 0, true};
 }
 
