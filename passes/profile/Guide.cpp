@@ -59,6 +59,9 @@ public:
         const Profiled &Profiles, Tried &Before)
       : Flow(Flow), From(From), Annotations(Annotations), Profiles(Profiles),
         Before(Before), Proven(Flow),
+        Rounded(Flow, Proven,
+                std::vector(Flow.size(),
+                            Inexactness{.Relative = 0x1p-28, .IsIeee = false})),
         Growth(findGrowth(Flow, Proven, Profiles.Headroom)),
         IsUnannotated(findUnannotated(Flow)), WillChange(Flow.size()) {
     for (const Node &Each : Flow.Nodes)
@@ -94,6 +97,8 @@ private:
   const Profiled &Profiles;
   Tried &Before;
   Ranges Proven;
+  /// Shows the feedbacks that only exact arithmetic keeps bounded.
+  Ranges Rounded;
   std::vector<double> Growth;
   std::vector<bool> IsUnannotated;
   /// The slots that are added to again and again.
@@ -137,6 +142,8 @@ bool Round::isLoose(NodeId Id) const {
   if (!Range || Each.Assumed || Each.Is == Op::Store || Each.Is == Op::Result ||
       (fitsTwoWords(Id) && usesOfOneWord(Id).empty()))
     return false;
+  if (Each.Is == Op::Slot && Each.IsHead && !Rounded.of(Id).isFinite())
+    return true;
   // A bound that follows from annotations alone stands, however wide.
   if (!Proven.of(Id).isFinite() || !IsUnannotated[Id])
     return !Proven.of(Id).isFinite();
@@ -243,7 +250,7 @@ bool Round::assumeInMemory(NodeId Id, Interval Range) {
   for (const Input &In : Each.Inputs) {
     const Node &Source = Flow[In.From];
     auto *Store = dyn_cast_or_null<StoreInst>(Source.Origin);
-    if (!Store || Source.Assumed || Range.contains(Proven.at(In)) ||
+    if (!Store || Source.Assumed || Range.contains(Rounded.at(In)) ||
         !Before.Values.insert(Store).second)
       continue;
     // A store through a pointer may reach other slots too.
