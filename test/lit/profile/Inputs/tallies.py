@@ -24,7 +24,7 @@ for block in Path(sys.argv[1]).read_text().split("taffo-profile 1\n")[1:]:
     functions, contexts, sites, tallies = ([line[1:] for line in lines if line[0] == tag]
                                            for tag in ("function", "context", "site", "tally"))
     print("block")
-    for index, flags, count, lo, hi, *_ in tallies:
+    for index, flags, count, lo, hi, *rest in tallies:
         context, _, _, _, kind, _ = sites[int(index, 16)]
         print(functions[int(contexts[int(context)][0])][0], kind, f"count {int(count, 16)}",
               f"range {number(lo):g} {number(hi):g} flags {int(flags, 16)}")
