@@ -3,6 +3,8 @@
 
 #include "choose/DemandFinder.h"
 
+#include "ranges/Footprints.h"
+
 #include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
@@ -22,6 +24,13 @@ bool keptClearOfZero(const Node &Each) {
   constexpr double Span = 32;
   return Each.Seen && Each.Seen->Size != 0 &&
          Each.Seen->LeastMagnitude * Span >= Each.Seen->Size;
+}
+
+/// A vector of a few numbers, which is in memory only because it is indexed.
+bool isSmallLocal(const Node &Place) {
+  constexpr int64_t MostBytes = 128;
+  return isa<AllocaInst>(Place.Origin) &&
+         constantSizeOf(*Place.Origin).value_or(INT_MAX) <= MostBytes;
 }
 
 /// Whether f(x) is about x, or a power of it, near zero.
@@ -158,7 +167,7 @@ void DemandFinder::findLoose() {
           Count = std::min(Count.value_or(8), Factors[In.From]);
       }
       Factors[Id] = Own.Is == Op::Math ? 0 : Count.value_or(0);
-      if (Own.IsHead || Own.Is == Op::Slot)
+      if (Own.IsHead || (Own.Is == Op::Slot && !isSmallLocal(Own)))
         Factors[Id] = std::min(Factors[Id], 1U);
       if (Own.Assumed && !Proven.arriving(Id).isFinite())
         Factors[Id] = !Own.Seen && nearsZero(Own.Assumed->Declared);
@@ -172,8 +181,12 @@ void DemandFinder::findLoose() {
             }));
   };
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
-    if (Factors[Id] >= 3 ||
-        (Factors[Id] == 2 && any_of(Flow.Users[Id], StaysFloat)))
+    if (Factors[Id] >= 3 && Flow[Id].Is == Op::Store &&
+        any_of(Flow.Users[Id],
+               [&](Graph::User Place) { return isSmallLocal(Flow[Place.Of]); }))
+      Needs[Id].Leading = Relative::ForQuotient;
+    else if (Factors[Id] >= 3 ||
+             (Factors[Id] == 2 && any_of(Flow.Users[Id], StaysFloat)))
       Needs[Id].Leading =
           std::max(Needs[Id].Leading, Factors[Id] == 2 ? Relative::InLastTerm
                                                        : Relative::InRegisters);

@@ -19,6 +19,9 @@ constexpr const char *VectorizesKey = "taffo.loop.vectorizes";
 /// Of the work in the hottest loop.
 constexpr double LeastShare = 1.0 / 256;
 constexpr uint64_t MostLoops = 16;
+/// Without an FPU, converted loops beyond these stay rolled: they have gained
+/// enough, and unrolling is most of a large program's compile time.
+constexpr size_t MostUnrolledByLlvm = 64;
 /// Unrolling takes at most one part in this many of the memory for code.
 constexpr uint64_t PartsOfMemory = 8;
 
@@ -56,9 +59,13 @@ void markHotLoops(const Graph &Flow, const Subject &From, const Plan &Chosen) {
     Ranked.emplace(Own, L);
 
   DenseMap<const Module *, uint64_t> Marked;
+  size_t Rank = 0;
   for (auto [Own, L] : Ranked) {
     const Module *Code = L->getHeader()->getModule();
     const Core &Processor = From.Whole.coreOf(*Code);
+    if (++Rank > MostUnrolledByLlvm && !Processor.HasFloatUnit &&
+        hasUnrollTransformation(L) == TM_Unspecified)
+      L->setLoopAlreadyUnrolled();
     // A pragma or -fno-unroll-loops has the last word.
     if (Own < LeastShare * Ranked.begin()->first ||
         hasUnrollTransformation(L) != TM_Unspecified ||

@@ -72,7 +72,9 @@ def measure_compile_time(functions: int, tools: Toolchain, peer: list[str]) -> C
         source.write_text(program_with(functions))
         inputs: Command = ["-O2", source]
         builds = {"clang": build_with_clang(inputs, work / "clang"),
-                  "taffo": tools.build([*inputs, "--report", report], work / "taffo")}
+                  "taffo": tools.build(inputs, work / "taffo")}
+        # A report proves error bounds too, which a plain build does not.
+        tools.build([*inputs, "--report", report], work / "reported")
         if peer:
             builds["peer"] = run("peer build", [*peer, *inputs, "-o", work / "peer"])
         converted = [variable["converted"] for variable in reported_variables(report)]

@@ -4,6 +4,7 @@
 #include "Diagnostics.h"
 #include "Pipeline.h"
 #include "Versions.h"
+#include "plan/Plan.h"
 #include "program/Offload.h"
 #include "report/Write.h"
 
@@ -14,6 +15,7 @@
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -106,6 +108,31 @@ Error writeReports(const CommandLine &Command, const Report &Decisions) {
   return writeFile(Command.ErrorOutput, Text);
 }
 
+/// With an FPU, often nothing pays. The analyses' simplifications alone could
+/// then make the code slower, so the original is built.
+Expected<Report> tuneOrLeave(std::unique_ptr<Module> &Code,
+                             TargetMachine &Target, const Board &Profile,
+                             TuneOptions Options) {
+  std::unique_ptr<Module> Original = CloneModule(*Code);
+  bool IsInVain = false;
+  Options.Observe = [&](const Graph &, const Subject &, const Plan &Chosen) {
+    IsInVain = none_of(Chosen.Steps,
+                       [](const Step &Each) { return Each.isConverted(); });
+  };
+  Expected<Report> Result = tune({Code.get(), &Target}, {}, Profile, Options);
+  if (!Result || !IsInVain)
+    return Result;
+  Code = std::move(Original);
+  Options.Tune = false;
+  if (Error Problem =
+          tune({Code.get(), &Target}, {}, Profile, Options).takeError())
+    return Problem;
+  Result->TunedCycles = Result->FloatCycles;
+  for (auto &Each : Result->Functions)
+    Each.TunedCycles = Each.FloatCycles;
+  return Result;
+}
+
 /// Runs the tuner with a target machine for each processor.
 Expected<Report> runTuner(Session &Run, Unit &Whole, bool IsWhole) {
   std::unique_ptr<TargetMachine> Main;
@@ -138,6 +165,9 @@ Expected<Report> runTuner(Session &Run, Unit &Whole, bool IsWhole) {
   Options.IsWhole = IsWhole;
   Options.Instrument = Run.Command.Instrument;
   Options.Profiles = Run.Command.Profiles;
+  if (Options.Tune && !Options.Instrument && !Device &&
+      Run.Profile.Main.HasFloatUnit && Run.Profile.MaxError.empty())
+    return tuneOrLeave(Whole.Main.Code, *Main, Run.Profile, Options);
   return tune({Whole.Main.Code.get(), Main.get()},
               {Whole.Device.Code.get(), Device.get()}, Run.Profile, Options);
 }
