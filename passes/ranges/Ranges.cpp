@@ -10,6 +10,7 @@
 
 #include "llvm/IR/Instructions.h"
 
+#include <cfloat>
 #include <cmath>
 #include <set>
 
@@ -376,6 +377,14 @@ Interval RangeSolver::transfer(NodeId Id, bool IsNarrowing) {
       Value.isFinite())
     if (double Most = boundAsRatio(Flow, Result, Id); Most < Value.magnitude())
       Value = Value.meet(rounded(Id, within(Most), true));
+  // What goes back to a float is rounded on the way.
+  auto StaysFloat = [&](Graph::User Use) {
+    return Result.Roundings[Use.Of].IsIeee;
+  };
+  if (Exact && !Result.Roundings[Id].IsIeee && Flow[Id].Ty->isFloatTy() &&
+      !Value.isPoint() && Value.magnitude() < FLT_MAX &&
+      any_of(Flow.Users[Id], StaysFloat))
+    Value = roundedToFloat(Value);
   Result.Arriving[Id] = Value;
   if (!Assumed)
     return Value;

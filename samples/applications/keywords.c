@@ -1,6 +1,6 @@
 // Keyword spotting: mel-frequency cepstral coefficients of a sound, then a
 // gated recurrent network with a softmax. The sound is synthetic speech, and
-// the weights are random. Must convert.
+// the weights are random.
 
 #include "application.h"
 

@@ -17,12 +17,14 @@ _taffo_add_corpus_test(cv32e40p apps cv32e40p --min-each 0.97 --min-geomean 3)
 _taffo_add_corpus_test(cv32e40p traps cv32e40p)
 _taffo_add_corpus_test(cv32e40p edges cv32e40p)
 
-foreach(Board host-soft cv32e40p)
+function(_taffo_add_applications_test Board)
   add_test(NAME corpus.applications.${Board}
            COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/test/corpus/run.py
                    ${PROJECT_SOURCE_DIR}/samples/applications
-                   --bin ${PROJECT_BINARY_DIR}/bin --board ${Board})
-endforeach()
+                   --bin ${PROJECT_BINARY_DIR}/bin --board ${Board} ${ARGN})
+endfunction()
+_taffo_add_applications_test(host-soft)
+_taffo_add_applications_test(cv32e40p --min-each 5)
 
 _taffo_add_corpus_test(profiled apps cv32e40p --profile --min-geomean 12)
 _taffo_add_corpus_test(profiled traps host-soft --profile)
