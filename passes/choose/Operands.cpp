@@ -115,6 +115,7 @@ void OperandChooser::chooseThreshold(NodeId Id, unsigned Side) {
   Step &Chosen = Steps[Id];
   double Constant = Proven.at(Flow[Id].Inputs[Side]).lo();
   Format Other = Chosen.Operands[1 - Side];
+  Chosen.ThresholdSide = Side;
   // DBL_MAX fits no format, and any number beyond the other side does as well.
   constexpr double Farthest = 0x1p1000;
   if (Other.isFixed() && std::abs(Constant) > Farthest &&

@@ -99,7 +99,7 @@ Number Rewriter::arrive(NodeId Id, unsigned Index) {
   bool IsChecked = Assumed && Chosen.checks(Id);
   if (Chosen.Proven.at(In).isEmpty() ||
       (Chosen.Proven.at(In).isPoint() && !IsChecked))
-    return Compute.constant(Own.Threshold.value_or(Range.lo()), Form);
+    return Compute.constant(Own.thresholdAt(Index).value_or(Range.lo()), Form);
   if (isMove(Flow[Id].Is) && !IsChecked)
     Range = usableRange(Range.meet(rangeOf(Id).widenedBy(
         Form.isFixed() ? Form.step() : rangeOf(Id).magnitude() * 0x1p-20)));

@@ -45,8 +45,9 @@ struct Step {
   double Share = 0;
   /// Whether its format holds every value that it can take, exactly.
   bool IsExact = false;
-  /// What a comparison tests in place of its constant.
+  /// What a comparison tests in place of its constant, and on which side.
   std::optional<double> Threshold;
+  unsigned ThresholdSide = 0;
   /// Whether converted code relies on its range.
   bool IsReliedOn = false;
   /// For a slot that takes less memory than its float did: the bits that it
@@ -58,6 +59,9 @@ struct Step {
   double TunedCycles = 0;
 
   bool isConverted() const { return !Form.isIeee(); }
+  std::optional<double> thresholdAt(unsigned Index) const {
+    return Index == ThresholdSide ? Threshold : std::nullopt;
+  }
 };
 
 struct Plan {
