@@ -46,11 +46,22 @@ bool fits(const Search &State, ArrayRef<Step> Steps, const Ranges &Proven,
   // What a move takes is what it gives, however wide its input's own range.
   if (isMove(Each.Is))
     return true;
-  for (auto [In, Form] : zip(Each.Inputs, Chosen.Operands))
-    if (Interval Range = Proven.at(In);
-        !Holds(Form, Range) && !(Chosen.Threshold && Range.isPoint()))
+  for (auto [Index, Form] : enumerate(Chosen.Operands))
+    if (Interval Range = Proven.at(Each.Inputs[Index]);
+        !Holds(Form, Range) && !(Chosen.thresholdAt(Index) && Range.isPoint()))
       return false;
-  return Each.Is != Op::Math || State.Prices.price(Id, Chosen, Proven);
+  if (Each.Is != Op::Math)
+    return true;
+  // For these ranges the recipe may be another than the one that they assume.
+  std::optional<Price> Final = State.Prices.price(Id, Chosen, Proven);
+  Inexactness Assumed = Proven.roundingOf(Id);
+  auto IsCovered = [&](double Size) {
+    return Final->AbsoluteError + Final->RelativeError * Size <=
+           Assumed.Absolute + Assumed.Relative * Size;
+  };
+  return Final &&
+         (Chosen.IsExact || (IsCovered(Proven.of(Id).leastMagnitude()) &&
+                             IsCovered(Proven.of(Id).magnitude())));
 }
 
 /// A check matters only if converted code relies on what follows from it.

@@ -49,6 +49,9 @@ bool isShortDecimal(double X, bool IsFloat) {
 /// as in 1 - 0.999f, its last bits are zeros that say nothing.
 double literalError(double X, const Type *Ty) {
   X = std::abs(X);
+  // A double of so few bits and so many digits has been a float.
+  if (hasBits(X, 24) && !isShortDecimal(X, false))
+    Ty = Type::getFloatTy(Ty->getContext());
   bool IsFloat = Ty->isFloatTy();
   if (!std::isfinite(X) || (X == std::trunc(X) && X <= 0x1p24) || hasBits(X, 1))
     return 0;
@@ -250,7 +253,7 @@ Loss StepErrors::entryLoss(NodeId Id, unsigned Index,
 
   Format To = User.Operands[Index];
   if (Range.isPoint()) {
-    double Used = User.Threshold.value_or(Range.lo());
+    double Used = User.thresholdAt(Index).value_or(Range.lo());
     return {std::abs(Used - Range.lo()) + distanceTo(To, Used)};
   }
   if (Source.Form.inRegister() == To)

@@ -9,6 +9,7 @@ namespace {
 
 /// Of a mantissa with 30 bits, and a little more.
 constexpr double ScaledError = 0x1p-28;
+constexpr double Leeway = 1.25;
 
 Format sized(Format Form, Type *Ty) {
   if (Form.isIeee())
@@ -132,6 +133,11 @@ Inexactness StepPrices::inexactness(NodeId Id, ArrayRef<Step> Steps, Price Own,
     Result.Absolute = std::max(Result.Absolute, Chosen.Wanted.Absolute);
   if (Each.Is == Op::Divide)
     Result.Relative = std::max(Result.Relative, Chosen.Share);
+  // Or its error may be a little larger, as those ranges are.
+  if (Each.Is == Op::Math) {
+    Result.Absolute = std::max(Result.Absolute, Leeway * Own.AbsoluteError);
+    Result.Relative = std::max(Result.Relative, Leeway * Own.RelativeError);
+  }
 
   // An operand that changes its format on the way in is rounded too.
   for (auto [Index, Form] : enumerate(Chosen.Operands)) {
