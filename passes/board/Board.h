@@ -103,6 +103,9 @@ struct Board {
   std::map<std::string, double> MaxError;
   /// How many times as large as in a profile the inputs may be.
   double Headroom = 2;
+  /// Of a value's typical size. Four roundings of 2^-18 still keep the promise
+  /// of 2^-16. No profile sets it.
+  int PrecisionBits = 18;
   /// Also check every proven range at run time, to test the tuner itself.
   bool VerifyRanges = false;
 

@@ -8,17 +8,14 @@
 
 namespace taffo {
 
-/// Four roundings of this share still keep the promise of 2^-16.
-inline constexpr int PrecisionBits = 18;
-
 class DemandFinder {
 public:
   DemandFinder(const Graph &Flow, const Subject &From, const Ranges &Proven,
                llvm::ArrayRef<Typical> Sizes, const Board &Profile)
       : Needs(Flow.size()), Flow(Flow), From(From), Proven(Proven),
         Sizes(Sizes),
-        Share(std::ldexp(1.0,
-                         -std::min<int>(PrecisionBits, Profile.MaxBits - 2))) {}
+        Share(std::ldexp(
+            1.0, -std::min<int>(Profile.PrecisionBits, Profile.MaxBits - 2))) {}
 
   void findGrains();
   void findAbsolute();
