@@ -8,9 +8,11 @@
 #include "choose/Budget.h"
 
 #include "choose/Choose.h"
+#include "choose/Search.h"
 #include "estimate/Bounds.h"
 #include "estimate/Frequency.h"
 #include "program/Demotion.h"
+#include "ranges/Footprints.h"
 
 using namespace llvm;
 
@@ -87,7 +89,9 @@ private:
   }
   SmallVector<Offer> offersOf(NodeId Id, double Room) const;
   void allowApproximations(std::vector<Demand> &Needs, double Room) const;
-  void spend(Stage Change);
+  void narrowArrays(std::vector<Demand> &Needs, double Room) const;
+  /// Keeps the change if it takes less than \p Limit times the cycles.
+  void spend(Stage Change, double Limit = 1);
 
   const Graph &Flow;
   const Subject &From;
@@ -321,6 +325,42 @@ void BudgetSearch::relaxFormats(std::vector<Demand> &Needs, double Room) const {
   }
 }
 
+/// Rounds the elements of arrays to 8 or 16 bits, in which they are then
+/// stored.
+void BudgetSearch::narrowArrays(std::vector<Demand> &Needs, double Room) const {
+  constexpr int64_t LeastBytes = 256;
+  std::map<unsigned, SmallVector<NodeId>> ByCell;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (Flow[Id].Is == Op::Slot && Best.Chosen[Id].Form.isFixed())
+      ByCell[From.Memory.slot(Flow[Id].InSlot).Cell].push_back(Id);
+  for (const auto &[Cell, Slots] : ByCell) {
+    Interval Range = Interval::empty();
+    double Weight = 0;
+    bool IsLarge = false;
+    for (NodeId Id : Slots) {
+      Range = Range.join(Best.Chosen.Proven.of(Id));
+      Weight += Weights[Id];
+      IsLarge |=
+          constantSizeOf(*Flow[Id].Origin).value_or(LeastBytes) >= LeastBytes;
+    }
+    if (!IsLarge || Weight == 0 ||
+        !all_of(Slots, [&](NodeId Id) { return Covered[Id]; }))
+      continue;
+    for (unsigned Bits : {8U, 16U}) {
+      Format Form = fitWithRoom(Range, Bits);
+      if (Weight * Form.step() / 2 > Room)
+        continue;
+      Room -= Weight * Form.step() / 2;
+      for (NodeId Id : Slots) {
+        Needs[Id].MostFraction =
+            std::min(Needs[Id].MostFraction, Form.Fraction);
+        Needs[Id].Bias = Form.step() / 8;
+      }
+      break;
+    }
+  }
+}
+
 /// The cheaper forms of the step \p Id, from the most accurate.
 SmallVector<Offer> BudgetSearch::offersOf(NodeId Id, double Room) const {
   StepPrices Prices(Flow, From.Whole, Profile);
@@ -405,7 +445,7 @@ std::vector<Instruction *> BudgetSearch::findDemotable() {
   return Found;
 }
 
-void BudgetSearch::spend(Stage Change) {
+void BudgetSearch::spend(Stage Change, double Limit) {
   weigh();
   std::vector<Demand> Tried = Best.Steer.Needs;
   double Share = Boldness;
@@ -421,7 +461,7 @@ void BudgetSearch::spend(Stage Change) {
       Share /= std::clamp(0.5 * New.Used, 1.0, 3.0);
       continue;
     }
-    if (New.Chosen.TunedCycles < Best.Chosen.TunedCycles)
+    if (New.Chosen.TunedCycles < Limit * Best.Chosen.TunedCycles)
       Best = std::move(New);
     return;
   }
@@ -443,6 +483,8 @@ const Attempt &BudgetSearch::run() {
   if (Other.Chosen.TunedCycles <= Best.Chosen.TunedCycles)
     Best = std::move(Other);
   spend(&BudgetSearch::alignProducts);
+  // Half the memory and the transfers are worth the rounding of the stores.
+  spend(&BudgetSearch::narrowArrays, 1.005);
   return Best;
 }
 
