@@ -47,13 +47,13 @@ endif()
 
 add_custom_target(taffo-runtime ALL)
 
-# picolibc's default memcpy, memmove and memset go byte by byte, and LLVM turns
-# plain loops into calls of them. This takes those of its build for speed, and
-# appends them to the list Objects.
+# picolibc's default memcpy and memset go byte by byte, and LLVM turns plain
+# loops into calls of them. This takes those of its build for speed, and appends
+# them to the list Objects.
 function(_taffo_add_fast_copies Libc Folder)
   execute_process(COMMAND ${TAFFO_RUNTIME_NM} -A --defined-only ${Libc}
                   OUTPUT_VARIABLE Symbols ERROR_QUIET)
-  string(REGEX MATCHALL "[^:\n]+: [0-9a-f]+ T mem(cpy|move|set)\n" Members "${Symbols}")
+  string(REGEX MATCHALL "[^:\n]+: [0-9a-f]+ T mem(cpy|set)\n" Members "${Symbols}")
   list(TRANSFORM Members REPLACE ":.*" "")
   list(TRANSFORM Members PREPEND ${Folder}/ OUTPUT_VARIABLE Copies)
   if(Members)
@@ -127,7 +127,8 @@ taffo_runtime_library(taffo VARIANTS . SOURCES tuned/*.cpp profile/*.cpp)
 taffo_runtime_library(taffo-bare-metal VARIANTS ^rv32 FAST_COPIES
   SOURCES bare-metal/*.cpp bare-metal/*.S freestanding/*.cpp)
 taffo_runtime_library(taffo-bare-metal VARIANTS ^thumb FAST_COPIES
-  SOURCES bare-metal/*.cpp bare-metal/*.S freestanding/Atomics.cpp)
+  SOURCES bare-metal/*.cpp bare-metal/*.S freestanding/Atomics.cpp
+          freestanding/Move.cpp)
 taffo_runtime_library(taffo-offload VARIANTS "^host|linux"
   SOURCES offload/*.cpp ${PROJECT_SOURCE_DIR}/hero-sysroot/HeroAtomics.cpp)
 

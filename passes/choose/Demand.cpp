@@ -103,8 +103,13 @@ void DemandFinder::demandOwn(NodeId Id) {
   else if (Each.IsHead || IsTarget)
     demand(Id, Share * size(Id), Share * size(Id));
   // Rounding must not take a value across the slack of its check.
-  if (double Least = Each.Assumed ? Each.Assumed->Declared.leastMagnitude() : 0)
+  if (double Least =
+          Each.Assumed ? Each.Assumed->Declared.leastMagnitude() : 0) {
+    // A profile's headroom may put that end decades below any real value.
+    if (Each.Seen && Each.Assumed->Of->Origin->IsProfiled)
+      Least = std::max(Least, Each.Seen->Range.leastMagnitude() / 16);
     demand(Id, Least * 0x1p-9, Least * 0x1p-9);
+  }
 }
 
 double DemandFinder::slope(NodeId Id, unsigned Index) const {

@@ -452,7 +452,7 @@ bool Estimator::followDecay(const Component &Cycle) {
       Passes = std::max(Passes, In.Passes.Likely);
     Means[Id] = Sizes[Id].size();
   }
-  for (double Pass = 0; Pass < std::min(Passes, MostPasses); ++Pass)
+  for (unsigned Pass = 0; Pass < std::min(Passes, MostPasses); ++Pass)
     for (NodeId Id : Cycle.Members) {
       const Node &Each = Flow[Id];
       double Mean = Each.Is == Op::Multiply;

@@ -1,6 +1,7 @@
 #include "report/Describe.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -179,6 +180,7 @@ Report Describer::run(ArrayRef<double> FloatCycles) {
   }
 
   Report Result;
+  StringSet<> Listed;
   for (Entry &Each : make_second_range(Entries)) {
     Explanation Why = explain(Flow, From, Chosen, Each.Speaker);
     Each.Text.Form = Chosen[Each.Speaker].Form;
@@ -188,7 +190,14 @@ Report Describer::run(ArrayRef<double> FloatCycles) {
     Each.Text.Remedy = Why.Remedy;
     Each.Text.FloatCycles = FloatCycles[Each.Speaker];
     announce(Each);
-    Result.Variables.push_back(Each.Text);
+    // Versions of a function often agree.
+    const VariableReport &Text = Each.Text;
+    if (Listed
+            .insert(join_items("\n", Text.File, std::to_string(Text.Line),
+                               Text.Name, Text.Function, Text.Form.str(),
+                               Text.Range.str(), Text.Reason))
+            .second)
+      Result.Variables.push_back(Text);
   }
   return Result;
 }
@@ -207,8 +216,9 @@ SmallVector<const DIVariable *, 1> variablesOf(const Node &Each) {
     SmallVector<DbgVariableRecord *> Records;
     findDbgUsers(Each.Origin, Records);
     for (const DbgVariableRecord *Record : Records)
-      if (Each.Is != Op::Slot || !isa<AllocaInst>(Each.Origin) ||
-          !Record->isDbgValue())
+      if (Record->getVariable()->getName() != "this" &&
+          (Each.Is != Op::Slot || !isa<AllocaInst>(Each.Origin) ||
+           !Record->isDbgValue()))
         Variables.push_back(Record->getVariable());
   }
   return Variables;

@@ -8,6 +8,7 @@
 #include "report/Report.h"
 
 namespace llvm {
+class DILocation;
 class DIVariable;
 } // namespace llvm
 
@@ -20,6 +21,9 @@ Report describePlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
 
 /// The variables that the debug information says node \p Each is a value of.
 llvm::SmallVector<const llvm::DIVariable *, 1> variablesOf(const Node &Each);
+
+/// The line of \p V, or of the user's call if it is in a library's header.
+const llvm::DILocation *sourceLineOf(const llvm::Value *V);
 
 struct Explanation {
   std::string Reason;

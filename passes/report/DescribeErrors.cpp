@@ -1,5 +1,7 @@
 #include "report/DescribeErrors.h"
 
+#include "report/Describe.h"
+
 #include "choose/Budget.h"
 #include "estimate/Bounds.h"
 #include "report/Render.h"
@@ -25,12 +27,7 @@ SourceNote noteAt(const Graph &Flow, NodeId Id, std::string Text) {
   constexpr unsigned MostHops = 6;
   for (unsigned Hop = 0; Hop < MostHops; ++Hop) {
     const Node &Each = Flow[Id];
-    const Instruction *Place = Flow.placeOf(Id);
-    const DILocation *Where = Place ? Place->getDebugLoc().get() : nullptr;
-    while (Where && Where->getInlinedAt() &&
-           Where->getFilename().starts_with("/usr/"))
-      Where = Where->getInlinedAt();
-    if (Where && Where->getLine() != 0)
+    if (const DILocation *Where = sourceLineOf(Flow.placeOf(Id)))
       return {Where->getFilename().str(), Where->getLine(), std::move(Text)};
     if (!Each.Parts.empty())
       return {Each.Parts.front()->Origin->File,

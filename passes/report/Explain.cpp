@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -10,10 +11,8 @@ namespace taffo {
 namespace {
 
 std::string atLine(const Value *V) {
-  const auto *I = dyn_cast_or_null<Instruction>(V);
-  return I && I->getDebugLoc() && I->getDebugLoc().getLine() != 0
-             ? " at line " + std::to_string(I->getDebugLoc().getLine())
-             : "";
+  const DILocation *Where = sourceLineOf(V);
+  return Where ? " at line " + std::to_string(Where->getLine()) : "";
 }
 
 std::string calleeOf(const Value *V) {
@@ -97,6 +96,15 @@ Explanation explainUnbounded(const Graph &Flow, const Ranges &Proven,
 }
 
 } // namespace
+
+const DILocation *sourceLineOf(const Value *V) {
+  const auto *I = dyn_cast_or_null<Instruction>(V);
+  const DILocation *Where = I ? I->getDebugLoc().get() : nullptr;
+  while (Where && Where->getInlinedAt() &&
+         Where->getFilename().starts_with("/usr/"))
+    Where = Where->getInlinedAt();
+  return Where && Where->getLine() != 0 ? Where : nullptr;
+}
 
 Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
                     NodeId Id) {
