@@ -7,6 +7,7 @@
 #include "choose/Budget.h"
 #include "choose/Choose.h"
 #include "choose/FastPaths.h"
+#include "choose/Shortcuts.h"
 #include "choose/Squares.h"
 #include "convert/Convert.h"
 #include "convert/Narrow.h"
@@ -68,6 +69,7 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
     }
   fitToBudget(Flow, From, Profile, Chosen,
               [&] { return Profiles.rebuild(From); });
+  addShortcuts(Flow, From, Profile, Chosen);
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
   std::vector<Narrowing> Narrowed = chooseNarrowings(Flow, From, Chosen);

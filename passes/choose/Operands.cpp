@@ -187,7 +187,8 @@ void OperandChooser::choose(NodeId Id) {
                     ? Rounding::Down
                     : Rounding::Nearest;
   double Noise = std::min(Needs.Noise, Proven.of(Id).magnitude() * 0x1p-12);
-  Chosen.Wanted = {ToleranceShare * Noise, Needs.Leading != Relative::No};
+  Chosen.Wanted = {ToleranceShare * Noise, Needs.Leading != Relative::No,
+                   Each.Ty->isFloatTy() ? 0x1p-23 : 0};
   if (Each.Is == Op::Multiply)
     Chosen.Wanted.Absolute = Chosen.IsExact || Chosen.Wanted.Relative
                                  ? 0

@@ -8,6 +8,7 @@
 
 #include "convert/Checks.h"
 #include "convert/Interfaces.h"
+#include "convert/Shortcuts.h"
 #include "estimate/Steps.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -459,8 +460,7 @@ void gatherLocals(Function &F) {
 
 void applyPlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
                const Board &Profile) {
-  if (none_of(Chosen.Steps,
-              [](const Step &Each) { return Each.isConverted(); }))
+  if (!Chosen.changesCode())
     return;
   Progress State{Flow, Chosen, Profile};
   State.Numbers.resize(Flow.size());
@@ -483,6 +483,13 @@ void applyPlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
   State.Changed = changeSignatures(Flow, Chosen);
   for (Function *F : From.Whole.functions())
     Rewriters.at(F->getParent()).rewrite(*F);
+
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (const std::optional<Shortcut> &Way = Chosen[Id].Quicker) {
+      auto &Site = *cast<CallInst>(Flow[Id].Origin);
+      takeShortcut(Site, Flow[Id].Function, *Way,
+                   From.Whole.coreOf(*Site.getModule()), Profile);
+    }
 
   for (Instruction *I : State.Replaced) {
     if (!I->getType()->isVoidTy())

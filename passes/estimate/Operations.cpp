@@ -149,7 +149,8 @@ std::optional<Price> priceCall(const Core &Processor, const Board &Profile,
   // A small error that shrinks with the result is accepted where the result has
   // no fixed precision to hold it against.
   recipes::ErrorBound Error = Value->Error;
-  if (Error.Relative <= SmallRelative && (To.isScaled() || Wanted.Relative))
+  if (Error.Relative <=
+      (To.isScaled() || Wanted.Relative ? SmallRelative : Wanted.InFloat))
     Error.Relative = 0;
   if (Wanted.Relative && Error.Relative > WorstRelative)
     return std::nullopt;

@@ -56,6 +56,8 @@ struct Accuracy {
   double Absolute = 0;
   /// Whether results near zero must keep their leading bits too.
   bool Relative = false;
+  /// The relative error that the call would have if it stayed float.
+  double InFloat = 0;
 };
 
 /// The function with a C name such as "sin" or "sinf".

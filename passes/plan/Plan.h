@@ -30,6 +30,14 @@ enum class Obstacle : uint8_t {
   NoGain,
 };
 
+/// Fixed point inside a call that stays float. Libm is called after all unless
+/// each argument is in its window, and the result has the least magnitude.
+struct Shortcut {
+  llvm::SmallVector<Interval, 2> Windows;
+  Accuracy Wanted;
+  double LeastResult = 0;
+};
+
 struct Step {
   /// For a comparison or a cast to an integer: Ieee unless it is converted.
   Format Form = Format::ieee();
@@ -48,6 +56,7 @@ struct Step {
   /// What a comparison tests in place of its constant, and on which side.
   std::optional<double> Threshold;
   unsigned ThresholdSide = 0;
+  std::optional<Shortcut> Quicker;
   /// Whether converted code relies on its range.
   bool IsReliedOn = false;
   /// For a slot that takes less memory than its float did: the bits that it
@@ -75,6 +84,11 @@ struct Plan {
   double TunedCycles = 0;
 
   const Step &operator[](NodeId Id) const { return Steps[Id]; }
+  bool changesCode() const {
+    return llvm::any_of(Steps, [](const Step &Each) {
+      return Each.isConverted() || Each.Quicker;
+    });
+  }
   bool checks(NodeId Id) const {
     return Steps[Id].IsReliedOn && Proven.isChecked(Id);
   }

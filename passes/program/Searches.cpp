@@ -11,6 +11,7 @@
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -26,6 +27,10 @@ struct Search {
   ConstantFP *Start;
   /// What may give the start, or compares it, each after its operands.
   SmallVector<Instruction *> Steps{};
+  /// If each pass ends by trying a candidate: copies, after the loop, of the
+  /// last one and of the outcome. All later code takes the outcome from there.
+  Instruction *Last = nullptr;
+  Instruction *Outcome = nullptr;
 };
 
 bool isExtreme(const Value *V) {
@@ -65,6 +70,65 @@ std::optional<Search> findSearch(PHINode &Best, Loop &L, LoopInfo &Loops) {
   return Found;
 }
 
+/// The candidate of a \p Choice that keeps the best so far only if the
+/// candidate is no nearer than \p Found's start.
+Value *candidateOf(Value *Choice, const Search &Found) {
+  bool Rises = Found.Start->isNegative();
+  auto IsBest = [&](Value *V) { return is_contained(Found.Steps, V); };
+  if (isExtreme(Choice)) {
+    auto *Site = cast<IntrinsicInst>(Choice);
+    Value *Other = Site->getArgOperand(IsBest(Site->getArgOperand(0)));
+    return (Site->getIntrinsicID() == Intrinsic::maxnum) == Rises &&
+                   !IsBest(Other)
+               ? Other
+               : nullptr;
+  }
+  Value *Condition = nullptr, *IfTrue = nullptr, *IfFalse = nullptr;
+  if (auto *Phi = dyn_cast<PHINode>(Choice)) {
+    BasicBlock *Then = nullptr, *Else = nullptr;
+    BranchInst *Branch = GetIfCondition(Phi->getParent(), Then, Else);
+    if (!Branch)
+      return nullptr;
+    Condition = Branch->getCondition();
+    IfTrue = Phi->getIncomingValueForBlock(Then);
+    IfFalse = Phi->getIncomingValueForBlock(Else);
+  } else if (auto *Select = dyn_cast<SelectInst>(Choice)) {
+    Condition = Select->getCondition();
+    IfTrue = Select->getTrueValue();
+    IfFalse = Select->getFalseValue();
+  }
+  auto *Test = dyn_cast_or_null<FCmpInst>(Condition);
+  if (!Test || IsBest(IfTrue) == IsBest(IfFalse))
+    return nullptr;
+  // The test under which the candidate is taken, with that on its left.
+  CmpInst::Predicate Takes = Test->getPredicate();
+  if (IsBest(IfTrue)) {
+    std::swap(IfTrue, IfFalse);
+    Takes = CmpInst::getInversePredicate(Takes);
+  }
+  if (Test->getOperand(1) == IfTrue && Test->getOperand(0) == IfFalse)
+    Takes = CmpInst::getSwappedPredicate(Takes);
+  else if (Test->getOperand(0) != IfTrue || Test->getOperand(1) != IfFalse)
+    return nullptr;
+  return Takes & (Rises ? CmpInst::FCMP_OGT : CmpInst::FCMP_OLT) ? IfTrue
+                                                                 : nullptr;
+}
+
+void separateOutcome(Search &Found, const Loop &L) {
+  Value *Choice = Found.Best->getIncomingValueForBlock(L.getLoopLatch());
+  BasicBlock *Exit = L.getExitBlock();
+  Value *Candidate = candidateOf(Choice, Found);
+  if (!Candidate || !Exit || L.getExitingBlock() != L.getLoopLatch() ||
+      isa<PHINode>(Exit->front()))
+    return;
+  Found.Outcome = new FreezeInst(Choice, "", Exit->getFirstInsertionPt());
+  Found.Last = new FreezeInst(Candidate, "", Exit->getFirstInsertionPt());
+  Choice->replaceUsesWithIf(Found.Outcome, [&](Use &Operand) {
+    auto *User = cast<Instruction>(Operand.getUser());
+    return User != Found.Outcome && !L.contains(User);
+  });
+}
+
 class Rewriter {
 public:
   explicit Rewriter(const Search &Found)
@@ -79,6 +143,7 @@ private:
   Value *flagAt(Use &Operand);
   Value *compareWithStart(Value *Number, CmpInst::Predicate Test);
   void branchAround(Instruction &Step);
+  void finishOutcome();
 
   const Search &Found;
   IRBuilder<> Builder;
@@ -142,6 +207,29 @@ void Rewriter::branchAround(Instruction &Step) {
   Flags[Either] = Flag;
 }
 
+/// If the start has won, it is also the better of itself and the last
+/// candidate. Said so, it has that candidate's range.
+void Rewriter::finishOutcome() {
+  Instruction *Copy = Found.Outcome;
+  BasicBlock *Usual = Copy->getParent();
+  Instruction *Rare = SplitBlockAndInsertIfThen(
+      flagAt(Copy->getOperandUse(0)), Copy->getIterator(), false,
+      MDBuilder(Copy->getContext()).createUnlikelyBranchWeights());
+  Found.Last->moveBefore(Rare->getIterator());
+  Builder.SetInsertPoint(Rare);
+  Value *Start = Builder.CreateBinaryIntrinsic(
+      Found.Start->isNegative() ? Intrinsic::maxnum : Intrinsic::minnum,
+      Found.Last, Found.Start);
+  Builder.SetInsertPoint(Copy);
+  PHINode *Either = Builder.CreatePHI(Copy->getType(), 2);
+  Either->addIncoming(Start, Rare->getParent());
+  Either->addIncoming(Copy->getOperand(0), Usual);
+  Flagged.insert(&Either->getOperandUse(1));
+  Flagged.erase(&Copy->getOperandUse(0));
+  Copy->replaceAllUsesWith(Either);
+  Copy->eraseFromParent();
+}
+
 void Rewriter::run() {
   auto Phis = make_filter_range(Found.Steps, IsaPred<PHINode>);
   for (Instruction *Phi : Phis) {
@@ -171,6 +259,8 @@ void Rewriter::run() {
         In = Constant::getNullValue(Phi->getType());
     }
 
+  if (Found.Outcome)
+    finishOutcome();
   for (auto [Number, Flag] : Flags)
     for (Use *Other : to_vector(make_pointer_range(Number->uses()))) {
       if (Flagged.contains(Other))
@@ -244,6 +334,9 @@ void lowerSearches(Program &Whole) {
             Taken.insert_range(Found->Steps);
             All.push_back(*Found);
           }
+  for (Search &Each : All)
+    separateOutcome(Each, *Whole.loops(*Each.Best->getFunction())
+                               .getLoopFor(Each.Best->getParent()));
   SetVector<Function *> Changed;
   for (const Search &Each : All) {
     Changed.insert(Each.Best->getFunction());

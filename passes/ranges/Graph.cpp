@@ -428,6 +428,7 @@ Graph buildGraph(const Subject &From) {
   std::vector<View> Views = findViews(Flow, From);
   // Annotations speak of whole variables.
   addAssumptions(Flow, From);
+  addTableSteps(Flow, From);
   addViews(Flow, std::move(Views));
   addTerms(Flow);
   if (auto Cut = std::make_shared<Graph>(Flow); cutAtAssumptions(*Cut)) {

@@ -108,6 +108,13 @@ struct Term {
   double Factor;
 };
 
+/// The difference between two entries of a constant table.
+struct TableStep {
+  Interval Range;
+  /// The nodes whose roundings come on top.
+  std::vector<NodeId> Through;
+};
+
 struct Node {
   Op Is;
   llvm::Value *Origin = nullptr;
@@ -137,6 +144,7 @@ struct Node {
   std::vector<Term> Terms{};
   std::vector<Term> Through{};
 
+  std::optional<TableStep> Step{};
   std::optional<Observed> Seen{};
   /// Whether there is a profile, and none of its runs got here.
   bool IsUnreached = false;
@@ -204,6 +212,7 @@ Graph buildGraph(const Subject &From);
 void addGuards(Graph &Flow, const Subject &From);
 void addAssumptions(Graph &Flow, const Subject &From);
 void addTerms(Graph &Flow);
+void addTableSteps(Graph &Flow, const Subject &From);
 void findUsers(Graph &Flow);
 /// Returns whether there was a cycle to cut.
 bool cutAtAssumptions(Graph &Flow);

@@ -213,6 +213,12 @@ Interval RangeSolver::evaluateSum(NodeId Id) const {
   Interval A = Result.at(Sum.Inputs[0]), B = Result.at(Sum.Inputs[1]);
   B = Sum.Is == Op::Add ? B : -B;
   Interval Plain = rounded(Id, A + B, A.lo() >= 0 && B.lo() >= 0);
+  if (Sum.Step && Plain.isFinite()) {
+    double Error = errorOf(Id, Plain.magnitude());
+    for (NodeId Each : Sum.Step->Through)
+      Error += errorOf(Each, Result.Values[Each].magnitude());
+    Plain = Plain.meet(Sum.Step->Range.widenedBy(Error));
+  }
   if (Sum.Terms.empty() || !Plain.isFinite())
     return Plain;
   Interval Affine = Interval::point(0);

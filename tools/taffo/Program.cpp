@@ -116,8 +116,7 @@ Expected<Report> tuneOrLeave(std::unique_ptr<Module> &Code,
   std::unique_ptr<Module> Original = CloneModule(*Code);
   bool IsInVain = false;
   Options.Observe = [&](const Graph &, const Subject &, const Plan &Chosen) {
-    IsInVain = none_of(Chosen.Steps,
-                       [](const Step &Each) { return Each.isConverted(); });
+    IsInVain = !Chosen.changesCode();
   };
   Expected<Report> Result = tune({Code.get(), &Target}, {}, Profile, Options);
   if (!Result || !IsInVain)
