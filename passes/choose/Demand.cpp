@@ -148,12 +148,18 @@ void DemandFinder::passBack(NodeId Id) {
   }
 }
 
-void DemandFinder::findAbsolute() {
+void DemandFinder::findOwn() {
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     if (Flow[Id].Is == Op::Slot)
       Largest[Flow[Id].InSlot] = std::max(Largest[Flow[Id].InSlot], size(Id));
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     demandOwn(Id);
+}
+
+void DemandFinder::findAbsolute() {
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (isSum(Flow[Id].Is))
+      demandForCancellation(Id);
   for (const Component &Each : reverse(Flow.Components)) {
     if (!Each.IsCycle) {
       passBack(Each.Members.front());
@@ -210,12 +216,13 @@ std::vector<Demand> findDemands(const Graph &Flow, const Subject &From,
                                 const Board &Profile) {
   DemandFinder Finder(Flow, From, Proven, Sizes, Profile);
   Finder.findGrains();
-  Finder.findAbsolute();
+  Finder.findOwn();
   if (Profile.MaxBits >= 32) {
     Finder.findLoose();
     Finder.findRelative();
     Finder.findTinyRoots();
   }
+  Finder.findAbsolute();
   Finder.findIeee();
   Finder.findDeciding();
   return std::move(Finder.Needs);

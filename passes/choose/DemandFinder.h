@@ -18,6 +18,8 @@ public:
             1.0, -std::min<int>(Profile.PrecisionBits, Profile.MaxBits - 2))) {}
 
   void findGrains();
+  /// What each node asks by itself, which the others pass back.
+  void findOwn();
   void findAbsolute();
   void findLoose();
   void findRelative();
@@ -38,6 +40,7 @@ private:
   void passBack(NodeId Id, unsigned Index);
   void passBack(NodeId Id);
   void demandForSum(NodeId Id);
+  void demandForCancellation(NodeId Id);
   Relative relativeFor(NodeId Id, unsigned Index) const;
   std::vector<bool> findMagnified() const;
   bool countsInSteps(const Component &Cycle) const;

@@ -148,10 +148,16 @@ private:
   }
   bool isRefined(NodeId Id) const;
   bool joins(NodeId Id) const;
+  bool isCheck(Instruction &I) const {
+    auto Found = Flow.Numbers.find(&I);
+    return Found != Flow.Numbers.end() && Flow[Found->second].Is == Op::Mark &&
+           Flow[Found->second].Assumed;
+  }
   bool needsRepair(Instruction &I) const;
   void guard(Instruction &I);
   Value *copyOf(Value *V, IRBuilder<> &Builder, Copies &Made, unsigned Depth);
   void repair(ArrayRef<Instruction *> Values, Instruction &Before);
+  void sinkOperands(Instruction &I);
 
   Function &F;
   const Graph &Flow;
@@ -166,6 +172,8 @@ private:
   DenseMap<Value *, const Loop *> Repeatable;
   /// The users of members that are none themselves.
   DenseSet<Value *> Outsiders;
+  /// The checks that were moved into a repair, and what they now give.
+  SmallVector<std::pair<Instruction *, PHINode *>> Moved;
 };
 
 /// Whether the program's own comparisons give \p Id a bound at some use.
@@ -339,6 +347,19 @@ void PathMaker::repair(ArrayRef<Instruction *> Values, Instruction &Before) {
   for (auto [I, Copy, Own] : zip(Values, Copied, Uses)) {
     PHINode *Phi = Builder.CreatePHI(I->getType(), 2);
     Phi->setDebugLoc(I->getDebugLoc());
+    // Checked on each way, the two meet in the narrow format of the check.
+    if (Own.size() == 1 && Own.front()->getUser() == &Before &&
+        isCheck(Before)) {
+      for (auto [Way, X] :
+           {std::pair<Instruction *, Value *>(Fast, I), {Slow, Copy}}) {
+        Instruction *Check = Before.clone();
+        Check->insertBefore(Way->getIterator());
+        Check->setOperand(0, X);
+        Phi->addIncoming(Check, Way->getParent());
+      }
+      Moved.emplace_back(&Before, Phi);
+      continue;
+    }
     Phi->addIncoming(I, Fast->getParent());
     Phi->addIncoming(Copy, Slow->getParent());
     Members[I].Repaired = Phi;
@@ -346,6 +367,18 @@ void PathMaker::repair(ArrayRef<Instruction *> Values, Instruction &Before) {
       if (Outsiders.contains(U->getUser()))
         U->set(Phi);
   }
+}
+
+/// Moves to the fast side of a repair what is computed for \p I alone. It is
+/// then sure to meet the check there, and never sees a stand-in.
+void PathMaker::sinkOperands(Instruction &I) {
+  for (Value *Operand : I.operands())
+    if (auto *Source = dyn_cast<Instruction>(Operand);
+        isMember(Operand) && Source->hasOneUse() &&
+        Source->getParent() == I.getParent()->getSinglePredecessor()) {
+      Source->moveBefore(I.getParent()->begin());
+      sinkOperands(*Source);
+    }
 }
 
 bool PathMaker::rewrite() {
@@ -377,6 +410,11 @@ bool PathMaker::rewrite() {
     guard(*I);
   for (auto &[Values, Before] : Repairs)
     repair(Values, *Before);
+  for (auto [Check, Phi] : Moved) {
+    Check->replaceAllUsesWith(Phi);
+    Check->eraseFromParent();
+    sinkOperands(*cast<Instruction>(Phi->getIncomingValue(0)));
+  }
   return !Members.empty();
 }
 

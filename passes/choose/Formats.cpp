@@ -75,7 +75,8 @@ private:
     return State.classOf(Id).Kind <= Width::Wide && givesReal(Flow[Id].Is);
   }
   bool feedsProduct(NodeId Id) const;
-  void merge(NodeId User, NodeId Source);
+  bool isUpdate(NodeId User, NodeId Source);
+  void merge(NodeId User, NodeId Source, Edge Is);
   void mergeAll(ArrayRef<NodeId> Order, Edge Wanted);
   void follow(NodeId Id);
   void alignProduct(NodeId Id);
@@ -128,6 +129,10 @@ Group FormatChooser::spanOf(const Class &Each) const {
     Least = std::max(Least, Unbiased);
   if (Each.Needs.Leading != Relative::No)
     Least = std::max(Least, Top - (Bits == 64 ? 12 : 3));
+  // State that such a product corrects may end far below its estimated size.
+  if (Bits == 32 &&
+      any_of(Each.Members, [&](NodeId Id) { return followsCeiling(Flow, Id); }))
+    return {.Least = Top - 1, .Floor = Top, .Top = Top, .Bits = Bits};
   int Most = std::min(Top, Grain);
   return {.Least = std::min(Least, Most),
           .Floor = std::min(std::max(Least, Needed + SpareBits), Most),
@@ -142,7 +147,23 @@ bool FormatChooser::feedsProduct(NodeId Id) const {
   });
 }
 
-void FormatChooser::merge(NodeId User, NodeId Source) {
+/// Whether \p User stores a sum that starts from its own cell, in a format a
+/// little coarser than the cell's. The cell's last bits then hold nothing.
+bool FormatChooser::isUpdate(NodeId User, NodeId Source) {
+  constexpr int MostBits = 2;
+  const Group &Cell = groupOf(User), &Sum = groupOf(Source);
+  if (Flow[User].Is != Op::Store || Cell.IsSettled || Cell.IsExact ||
+      Sum.Top >= Cell.Top || Sum.Top + MostBits < Cell.Top)
+    return false;
+  while (Flow[Source].Is == Op::Mark || Flow[Source].Is == Op::Cast)
+    Source = Flow[Source].Inputs.front().From;
+  return isSum(Flow[Source].Is) && &groupOf(Source) == &Sum &&
+         any_of(Flow[Source].Inputs, [&](const Input &In) {
+           return State.ClassIndex[In.From] == State.ClassIndex[User];
+         });
+}
+
+void FormatChooser::merge(NodeId User, NodeId Source, Edge Is) {
   Group A = groupOf(User), B = groupOf(Source);
   // A short exact number multiplies in one instruction, and so stays short.
   if (A.Bits != B.Bits ||
@@ -158,8 +179,9 @@ void FormatChooser::merge(NodeId User, NodeId Source) {
              A.IsSettled || B.IsSettled,
              A.Products + B.Products,
              std::max(std::min(A.Scant, A.Least), std::min(B.Scant, B.Least))};
-  if (Both.Least > Top)
+  if (Both.Least > Top && !(Is == Edge::Frequent && isUpdate(User, Source)))
     return;
+  Both.Least = std::min(Both.Least, Top);
   Leaders.join(State.ClassIndex[User], State.ClassIndex[Source]);
   groupOf(User) = Both;
 }
@@ -183,7 +205,7 @@ void FormatChooser::mergeAll(ArrayRef<NodeId> Order, Edge Wanted) {
       if (!State.classOf(Id).IsCell && !State.classOf(In.From).IsCell)
         Is = Edge::InRegisters;
       if (Is == Wanted)
-        merge(Id, In.From);
+        merge(Id, In.From, Is);
     }
 }
 

@@ -140,7 +140,9 @@ private:
 bool KindChooser::holds(const Class &Each, Width Kind) const {
   unsigned Bits = State.bitsOf(Each, Kind);
   Format Form = fitWithRoom(Each.Range, Bits);
-  double Steps = Each.IsCell ? StepsPerErrorInMemory : StepsPerError;
+  double Steps = Each.IsCell || followsCeiling(Flow, Each.Members.front())
+                     ? StepsPerErrorInMemory
+                     : StepsPerError;
   // Fewer bits are the user's consent to what they can hold.
   if (Bits < 32)
     Steps = std::ldexp(1.0, static_cast<int>(Bits) / 2);

@@ -214,6 +214,22 @@ void DemandFinder::findRelative() {
   }
 }
 
+/// A divisor such as 1 - exp(x) gets its leading bits from the last ones of the
+/// function, which therefore has to be about as exact as float's.
+void DemandFinder::demandForCancellation(NodeId Id) {
+  const Node &Each = Flow[Id];
+  if (Needs[Id].Leading < Relative::ForQuotient || !Proven.of(Id).contains(0))
+    return;
+  for (unsigned Side : {0U, 1U}) {
+    NodeId Term = Each.Inputs[Side].From;
+    while (Flow[Term].Is == Op::Cast || Flow[Term].Is == Op::Mark)
+      Term = Flow[Term].Inputs.front().From;
+    if (double Noise = size(Each.Inputs[1 - Side].From) * 0x1p-23;
+        Flow[Term].Is == Op::Math && !vanishesAtZero(Flow[Term]))
+      demand(Id, Noise, Noise);
+  }
+}
+
 /// The values whose smallest digits may come to show: all but those that are
 /// only compared, added up, or stored where the format is fixed anyway.
 std::vector<bool> DemandFinder::findMagnified() const {

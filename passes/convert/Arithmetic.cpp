@@ -173,6 +173,12 @@ Number Arithmetic::multiply(Number A, Number B, Format To, Rounding Mode,
                    recipes::multiply(First, Second, To, Mode, Tolerance));
 }
 
+Number Arithmetic::multiplyOrSaturate(Number A, Number B, Format To) {
+  Operation Op(Builder, Processor, Profile);
+  auto [First, Second] = Op.inputs(A, B);
+  return Op.finish("multiply", recipes::multiplyOrSaturate(First, Second, To));
+}
+
 Number Arithmetic::divide(Number A, Number B, Format To, double Share,
                           Rounding Mode) {
   Operation Op(Builder, Processor, Profile);

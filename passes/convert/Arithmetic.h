@@ -62,6 +62,8 @@ public:
   /// product needs more than the usual rounding.
   Number multiply(Number A, Number B, Format To, Rounding Mode,
                   double Tolerance = 0);
+  /// To nearest. A product that doesn't fit comes out near the end of \p To.
+  Number multiplyOrSaturate(Number A, Number B, Format To);
   /// Through a reciprocal that depends on \p B alone, so that it leaves a loop
   /// with \p B. A zero divisor gives a huge value if \p To is Scaled.
   /// \p Share is a relative error that the caller accepts for a cheaper

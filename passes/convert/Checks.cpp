@@ -97,7 +97,15 @@ Number Checks::enforce(Number X, const Assumption &Assumed) {
     }
     require(Compute.isWithin(Tested, Allowed), *Assumed.Of, Assumed.Declared);
   }
-  Interval Bounds = clampedTo(Assumed), Arriving = X.Range;
+  X = clamp(X, clampedTo(Assumed));
+  Interval Inside = X.Range.meet(keptBounds(Assumed));
+  X.Range =
+      Inside.isEmpty() ? Interval::point(keptBounds(Assumed).lo()) : Inside;
+  return X;
+}
+
+Number Checks::clamp(Number X, Interval Bounds) {
+  Interval Arriving = X.Range;
   for (auto [End, Beyond] : {std::pair(Bounds.lo(), CmpInst::FCMP_OLT),
                              std::pair(Bounds.hi(), CmpInst::FCMP_OGT)}) {
     if (Beyond == CmpInst::FCMP_OLT ? Arriving.lo() >= End
@@ -114,9 +122,6 @@ Number Checks::enforce(Number X, const Assumption &Assumed) {
     Number Limit = Compute.constant(End, X.Form);
     X = select(Builder, Compute.compare(Beyond, X, Limit), Limit, X);
   }
-  Interval Inside = X.Range.meet(keptBounds(Assumed));
-  X.Range =
-      Inside.isEmpty() ? Interval::point(keptBounds(Assumed).lo()) : Inside;
   return X;
 }
 

@@ -29,6 +29,7 @@ public:
   void verify(llvm::Value *Holds, const llvm::Instruction &At, Interval Proven);
   /// The nearest number in \p Bounds; an end of them for a NaN.
   llvm::Value *clamp(llvm::Value *Float, Interval Bounds);
+  Number clamp(Number X, Interval Bounds);
   OverflowMode mode() const { return Mode; }
 
 private:

@@ -71,6 +71,7 @@ private:
   void define(NodeId Id, Number X, Instruction &At);
 
   Number computeMath(NodeId Id);
+  Number checkedProduct(NodeId Id, Number A, Number B);
   Number checkedQuotient(NodeId Id, Number A, Number B);
   Number compute(NodeId Id, Instruction &I);
   Number access(NodeId Id, Instruction &I);
@@ -171,6 +172,19 @@ Number Rewriter::computeMath(NodeId Id) {
                       Chosen[Id].Wanted);
 }
 
+/// Its range assumes that it is below its ceiling.
+Number Rewriter::checkedProduct(NodeId Id, Number A, Number B) {
+  const Node &Each = Flow[Id];
+  Number Product =
+      Compute.multiplyOrSaturate(A, B, Chosen[Id].Form.inRegister());
+  Interval Allowed = Interval::between(-Each.Ceiling, Each.Ceiling);
+  const Part &Of = *Each.LeadsToCheck;
+  Check.require(Compute.isWithin(Product, Allowed), Of,
+                Of.Says.Range.value_or(Interval::unbounded()));
+  return Check.mode() == OverflowMode::Saturate ? Check.clamp(Product, Allowed)
+                                                : Product;
+}
+
 /// Its range assumes that it is finite, or that it is below a power of two.
 Number Rewriter::checkedQuotient(NodeId Id, Number A, Number B) {
   Format To = Chosen[Id].Form.inRegister();
@@ -226,7 +240,9 @@ Number Rewriter::compute(NodeId Id, Instruction &I) {
   case Op::Subtract:
     return Compute.subtract(A, B, To, Own.Mode);
   case Op::Multiply:
-    return Compute.multiply(A, B, To, Own.Mode, Own.Wanted.Absolute);
+    return Chosen.checks(Id)
+               ? checkedProduct(Id, A, B)
+               : Compute.multiply(A, B, To, Own.Mode, Own.Wanted.Absolute);
   case Op::Divide:
     return Chosen.checks(Id) ? checkedQuotient(Id, A, B)
                              : Compute.divide(A, B, To, Own.Share, Own.Mode);

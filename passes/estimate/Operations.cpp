@@ -107,6 +107,15 @@ Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
   return Product;
 }
 
+Price priceCheckedProduct(const Core &Processor, Operand A, Operand B,
+                          Operand Result) {
+  Recipe Code(Processor);
+  Real First = inputOf(Code, A);
+  Real Second = inputOf(Code, B);
+  return priceOf(
+      recipes::multiplyOrSaturate(First, Second, Result.Form.inRegister()));
+}
+
 Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result,
                   double Share, Rounding Mode) {
   Recipe Code(Processor);

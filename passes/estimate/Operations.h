@@ -32,6 +32,9 @@ Price priceSubtract(const Core &Processor, Operand A, Operand B, Operand Result,
                     Rounding Mode);
 Price priceMultiply(const Core &Processor, Operand A, Operand B, Operand Result,
                     Rounding Mode, double Tolerance);
+/// For a product that a test keeps within \p Result's range.
+Price priceCheckedProduct(const Core &Processor, Operand A, Operand B,
+                          Operand Result);
 Price priceDivide(const Core &Processor, Operand A, Operand B, Operand Result,
                   double Share = 0, Rounding Mode = Rounding::Down);
 Price priceCompare(const Core &Processor, Operand A, Operand B);

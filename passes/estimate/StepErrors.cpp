@@ -47,10 +47,12 @@ bool isShortDecimal(double X, bool IsFloat) {
 /// How far a constant may be from what the source means. Unless it reads as a
 /// short decimal it may have been folded from several, and where they cancel,
 /// as in 1 - 0.999f, its last bits are zeros that say nothing.
-double literalError(double X, const Type *Ty) {
+double literalError(double X, const Type *Ty, const Literals &Written) {
   X = std::abs(X);
+  bool IsFolded = !Written.contains(X);
   // A double of so few bits and so many digits has been a float.
-  if (hasBits(X, 24) && !isShortDecimal(X, false))
+  if ((hasBits(X, 24) && !isShortDecimal(X, false)) ||
+      (IsFolded && Written.widensFloats()))
     Ty = Type::getFloatTy(Ty->getContext());
   bool IsFloat = Ty->isFloatTy();
   if (!std::isfinite(X) || (X == std::trunc(X) && X <= 0x1p24) || hasBits(X, 1))
@@ -59,9 +61,10 @@ double literalError(double X, const Type *Ty) {
   while (!hasBits(X, Bits))
     ++Bits;
   double LastBit = std::ldexp(2.0, std::ilogb(X) - Bits);
-  if (Bits <= (IsFloat ? 13 : 32) && LastBit >= (IsFloat ? 0x1p-16 : 0x1p-40))
+  if (Bits <= (IsFloat ? 13 : 32) - (IsFolded ? 4 : 0) &&
+      LastBit >= (IsFloat ? 0x1p-16 : 0x1p-40))
     return 0;
-  if (isShortDecimal(X, IsFloat))
+  if (!IsFolded && isShortDecimal(X, IsFloat))
     return ieeeRounding(Ty).at(X);
   return std::max(ieeeRounding(Ty, FoldedUlps).at(X),
                   std::min(LastBit, ieeeRounding(Ty).at(1)));
@@ -110,7 +113,7 @@ Interval Loss::around(Interval Range) const {
 
 StepErrors::StepErrors(const Graph &Flow, const Subject &From,
                        const Plan &Chosen, const Board &Profile)
-    : Flow(Flow), Chosen(Chosen),
+    : Flow(Flow), Chosen(Chosen), Written(From.Whole.literals()),
       Saturates(Profile.Overflow == OverflowMode::Saturate), Own(Flow.size()),
       Entries(Flow.size()) {
   StepPrices Prices(Flow, From.Whole, Profile);
@@ -153,7 +156,7 @@ void StepErrors::findRanges() {
     if (any_of(Each.Through, [&](Term Via) { return stated(Via.Of) > 0; }))
       Each.Terms.clear();
     if (Each.Is == Op::Constant && Each.Given.isPoint())
-      if (double Error = literalError(Each.Given.lo(), Each.Ty);
+      if (double Error = literalError(Each.Given.lo(), Each.Ty, Written);
           Error > Each.Given.magnitude() * 0x1p-21)
         Each.Given = Each.Given.widenedBy(Error);
     if (stated(Id) == 0)
@@ -267,7 +270,7 @@ Loss StepErrors::initialLoss(NodeId Id, const Slot &Place) const {
   double Error = 0;
   for (auto [Offset, Initial] : Place.Initial) {
     double X = cast<ConstantFP>(Initial)->getValueAPF().convertToDouble();
-    Error = std::max(Error, literalError(X, Flow[Id].Ty) +
+    Error = std::max(Error, literalError(X, Flow[Id].Ty, Written) +
                                 distanceTo(Chosen[Id].Form, X));
   }
   return {Error};
@@ -285,7 +288,7 @@ Loss StepErrors::floatLoss(NodeId Id) const {
     return {Infinity};
   switch (Each.Is) {
   case Op::Constant:
-    return {literalError(Each.Given.magnitude(), Each.Ty)};
+    return {literalError(Each.Given.magnitude(), Each.Ty, Written)};
   case Op::Unknown:
     return {isInput(Each.Origin) ? 0 : Infinity};
   case Op::FromInteger:

@@ -73,6 +73,7 @@ private:
 
   const Graph &Flow;
   const Plan &Chosen;
+  const Literals &Written;
   bool Saturates;
   std::vector<Interval> Values;
   std::vector<Operands> Arriving;

@@ -84,6 +84,8 @@ std::optional<Price> StepPrices::price(NodeId Id, const Step &Chosen,
   case Op::Subtract:
     return priceSubtract(Processor, In[0], In[1], Out, Chosen.Mode);
   case Op::Multiply:
+    if (Proven.isChecked(Id))
+      return priceCheckedProduct(Processor, In[0], In[1], Out);
     return priceMultiply(Processor, In[0], In[1], Out, Chosen.Mode,
                          Chosen.Wanted.Absolute);
   case Op::Divide:

@@ -82,6 +82,7 @@ Program::~Program() = default;
 void Program::add(Module &Code, TargetMachine *Target, const Core &Processor) {
   Units.push_back(std::make_unique<Unit>(Code, Target, Processor));
   Modules.push_back(&Code);
+  Written.addFrom(Code);
 }
 
 Program::Unit &Program::unitOf(const Module &Code) const {

@@ -5,6 +5,7 @@
 #define TAFFO_PROGRAM_PROGRAM_H
 
 #include "board/Board.h"
+#include "program/Literals.h"
 #include "program/Offload.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -54,6 +55,8 @@ public:
     return coreOf(*F.getParent());
   }
 
+  const Literals &literals() const { return Written; }
+
   /// Runs LLVM passes, written as for opt, on each module.
   void run(llvm::StringRef Passes);
   /// Forgets every analysis and finds the calls again.
@@ -82,6 +85,7 @@ private:
 
   std::vector<std::unique_ptr<Unit>> Units;
   std::vector<llvm::Module *> Modules;
+  Literals Written;
   std::vector<llvm::Function *> Order;
   llvm::DenseMap<const llvm::Function *, llvm::SmallVector<Call, 1>> Callers;
   llvm::DenseSet<const llvm::Function *> Closed;

@@ -438,6 +438,7 @@ Graph buildGraph(const Subject &From) {
   }
   schedule(Flow, From);
   countPasses(Flow, From);
+  addCeilings(Flow);
   return Flow;
 }
 

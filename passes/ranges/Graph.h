@@ -136,9 +136,11 @@ struct Node {
 
   PartList Parts{};
   std::optional<Assumption> Assumed{};
-  /// For a quotient or a root: a check that it would fail if it were not
-  /// finite. It may then be checked itself, and be taken to be finite.
+  /// For a quotient, a root or a product: a check that it would fail if it were
+  /// not finite. It may then be checked itself, and be taken to be finite.
   const Part *LeadsToCheck = nullptr;
+  /// For a product: beyond this magnitude it would fail that check for sure.
+  double Ceiling = Infinity;
   /// For a sum in which one value occurs twice: the sum of Terms equals it, up
   /// to the roundings of the nodes in Through.
   std::vector<Term> Terms{};
@@ -208,6 +210,9 @@ struct Subject {
 
 Graph buildGraph(const Subject &From);
 
+/// Whether \p Id is a product with a ceiling, or on its way to the check.
+bool followsCeiling(const Graph &Flow, NodeId Id, unsigned Depth = 0);
+
 // The steps of buildGraph(), after its nodes and edges.
 void addGuards(Graph &Flow, const Subject &From);
 void addAssumptions(Graph &Flow, const Subject &From);
@@ -218,6 +223,7 @@ void findUsers(Graph &Flow);
 bool cutAtAssumptions(Graph &Flow);
 void schedule(Graph &Flow, const Subject &From);
 void countPasses(Graph &Flow, const Subject &From);
+void addCeilings(Graph &Flow);
 
 } // namespace taffo
 

@@ -383,6 +383,11 @@ Interval RangeSolver::transfer(NodeId Id, bool IsNarrowing) {
       Value.isFinite())
     if (double Most = boundAsRatio(Flow, Result, Id); Most < Value.magnitude())
       Value = Value.meet(rounded(Id, within(Most), true));
+  if (double Most = Flow[Id].Ceiling; std::isfinite(Most)) {
+    Result.Checked[Id] = Value.isFinite();
+    if (Result.Checked[Id])
+      Value = Value.meet(rounded(Id, within(Most), true));
+  }
   // What goes back to a float is rounded on the way.
   auto StaysFloat = [&](Graph::User Use) {
     return Result.Roundings[Use.Of].IsIeee;

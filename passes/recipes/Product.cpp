@@ -417,4 +417,32 @@ Real multiply(const Real &A, const Real &B, Format To, Rounding Mode,
   return multiplyFloating(F, To, Mode);
 }
 
+Real multiplyOrSaturate(const Real &A, const Real &B, Format To) {
+  if (B.Form.isScaled() && !A.Form.isScaled())
+    return multiplyOrSaturate(B, A, To);
+  auto Generally = [&] {
+    Real Whole = multiply(A, B, Format::scaled(), Rounding::Nearest);
+    if (To.isScaled())
+      return Whole;
+    Interval Span = To.span() * Interval::point(1 - 0x1p-12);
+    return convert(clamp(Whole, Span), To, Rounding::Nearest);
+  };
+  if (!A.Form.isScaled() || !B.Form.isFixed() || B.Form.Bits != 32 ||
+      !To.isFixed() || To.Bits != 32 || B.Bits.isConstant())
+    return Generally();
+  // Both shifts depend on the exponent alone, and so leave a loop with it.
+  int Spare = 31 - ScaledBits;
+  Word Right =
+      (ScaledBias + Spare + B.Form.Fraction - To.Fraction - 32) - A.Exponent;
+  Word By = atLeast(atMost(Right, 31), 1);
+  Word Left = atLeast(atMost(1 - Right, 31), 0);
+  Word Raised = shl(B.Bits, Left);
+  Word High = highProduct({shl(A.Bits, Spare)}, {Raised});
+  // Even -1 overflows in a shift that had to be cut short.
+  Word Overflows = ~equal(ashr(Raised, atMost(Left, 30)), B.Bits);
+  Real Usual = fixed(ashr(High + shl(By.like(1), By - 1), By), To.Fraction,
+                     Interval::unbounded(), {To.step(), 0});
+  return select(Overflows, Generally(), Usual, Odds::Rare);
+}
+
 } // namespace taffo::recipes

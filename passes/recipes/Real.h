@@ -121,6 +121,7 @@ Real subtract(const Real &A, const Real &B, Format To,
               Rounding Mode = Rounding::Down);
 Real multiply(const Real &A, const Real &B, Format To,
               Rounding Mode = Rounding::Down, double Tolerance = 0);
+Real multiplyOrSaturate(const Real &A, const Real &B, Format To);
 Real divide(const Real &A, const Real &B, Format To, double Share = 0,
             Rounding Mode = Rounding::Down);
 

@@ -116,6 +116,31 @@ TEST(Arithmetic, Multiplies) {
   });
 }
 
+TEST(Arithmetic, SaturatesProductsThatDoNotFit) {
+  forEachCase([](const Board &Profile, Draw &Random) {
+    Operand A = wideOperand(Random), B = wideOperand(Random);
+    Interval Range = (A.Range * B.Range) *
+                     Interval::point(std::ldexp(1, -Random.between(0, 40)));
+    Operand To{Random.formatFor(Range), Range};
+    if (!To.Form.isFixed() || !Range.isFinite())
+      return;
+    Price Bound = priceCheckedProduct(Profile.Main, A, B, To);
+    Kernel Code(Profile, {A, B}, [&](Arithmetic &Math, auto &, auto In) {
+      return Math.multiplyOrSaturate(In[0], In[1], To.Form);
+    });
+    Exact End = To.Form.span().magnitude() * (1 - 0x1p-11);
+    for (int Try = 0; Try < 200; ++Try) {
+      Raw X = Random.value(A), Y = Random.value(B);
+      Exact Product = decode(X, A.Form) * decode(Y, B.Form);
+      if (std::abs(Product) <= End)
+        ASSERT_TRUE(Code.agrees({X, Y}, Product, Bound));
+      else
+        ASSERT_GE(decode(Code.run({X, Y}), To.Form) * (Product < 0 ? -1 : 1),
+                  End * (1 - 0x1p-20));
+    }
+  });
+}
+
 TEST(Arithmetic, SquaresAreNeverNegative) {
   forEachCase([](const Board &Profile, Draw &Random) {
     Operand A = Random.operand();
