@@ -2,9 +2,9 @@
 // typical size. That allowance is divided by each operation's slope on the way
 // back, and by the number of passes on the way into a cycle.
 
-#include "choose/Copies.h"
 #include "choose/DemandFinder.h"
 #include "choose/Squares.h"
+#include "ranges/Copies.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"

@@ -1,8 +1,8 @@
 // Which values are exact multiples of a power of two, and which the program
 // would notice any rounding of.
 
-#include "choose/Copies.h"
 #include "choose/DemandFinder.h"
+#include "ranges/Copies.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -21,6 +21,27 @@ int grainOf(double X) {
   while (std::ldexp(X, Grain) != std::trunc(std::ldexp(X, Grain)))
     ++Grain;
   return Grain;
+}
+
+/// In (x + big) - big, the first sum is there to be rounded. Gives that sum, if
+/// \p Id is the second.
+std::optional<NodeId> roundingSumOf(const Graph &Flow, const Ranges &Proven,
+                                    NodeId Id) {
+  auto Split = [&](NodeId Sum) -> std::pair<NodeId, double> {
+    for (unsigned Side : {1U, 0U})
+      if (isSum(Flow[Sum].Is))
+        if (auto Known = Flow.constantOf(Flow[Sum].Inputs[Side].From))
+          return {Flow[Sum].Inputs[1 - Side].From, std::abs(*Known)};
+    return {Sum, 0};
+  };
+  auto [Inner, Big] = Split(Id);
+  while (Flow[Inner].Is == Op::Mark)
+    Inner = Flow[Inner].Inputs.front().From;
+  auto [Small, Added] = Split(Inner);
+  double Least = Flow[Id].Ty->isFloatTy() ? 0x1p10 : 0x1p32;
+  return Added == Big && Big >= Least && Proven.of(Small).magnitude() < Big
+             ? std::optional(Inner)
+             : std::nullopt;
 }
 
 } // namespace
@@ -154,18 +175,27 @@ void DemandFinder::findIeee() {
                     !Packers.contains(Flow[Each.Inputs.front().From].Origin);
     if (Inspects)
       Require(Id);
-    if (Each.Is != Op::Compare || !cast<FCmpInst>(Each.Origin)->isEquality())
+    if (std::optional<NodeId> Inner = roundingSumOf(Flow, Proven, Id)) {
+      Require(Id);
+      Require(*Inner);
+    }
+    if (Each.Is != Op::Compare)
       continue;
     NodeId Left = Each.Inputs[0].From, Right = Each.Inputs[1].From;
     // Two numbers stay equal only if neither is rounded, or one was picked as
     // the other.
-    if (!Proven.of(Left).isPoint() && !Proven.of(Right).isPoint() &&
+    if (cast<FCmpInst>(Each.Origin)->isEquality() &&
+        !Proven.of(Left).isPoint() && !Proven.of(Right).isPoint() &&
         !mayBePickedAs(Flow, Left, Right) && !mayBePickedAs(Flow, Right, Left))
       Require(Id);
-    // x + step == x asks for the type's own precision.
+    // To compare x + step with x asks for the type's own precision.
     for (auto [Sum, Start] : {std::pair(Left, Right), std::pair(Right, Left)})
       if (isSum(Flow[Sum].Is) && any_of(Flow[Sum].Inputs, [&](const Input &In) {
-            return In.From == Start;
+            return In.From == Start ||
+                   (Proven.of(Start).isPoint() &&
+                    Proven.of(In.From) == Proven.of(Start) &&
+                    (cast<FCmpInst>(Each.Origin)->isEquality() ||
+                     Proven.of(Start).lo() == 1));
           })) {
         Require(Id);
         Require(Sum);

@@ -200,8 +200,12 @@ bool PathMaker::joins(NodeId Id) const {
          !Flow.placeOf(Id)->isTerminator() &&
          Chosen[Id].Why == Obstacle::Unbounded &&
          all_of(Each.Inputs, [&](const Input &In) {
-           return isMember(Flow[In.From].Origin) ||
-                  Chosen.Proven.at(In).isFinite();
+           // No NaN passes a test.
+           std::optional<Test> Guard = testFor(Flow, Each, Chosen);
+           Interval Range = Chosen.Proven.at(In);
+           if (Guard && &In == &Each.Inputs[Guard->Index])
+             Range = Range.withNaN(false);
+           return isMember(Flow[In.From].Origin) || Range.isFinite();
          });
 }
 

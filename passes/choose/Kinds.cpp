@@ -1,7 +1,7 @@
 // Decides between 32 bits, 64 bits, mantissa and exponent, and float.
 
-#include "choose/Copies.h"
 #include "choose/Search.h"
+#include "ranges/Copies.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/IR/Instructions.h"

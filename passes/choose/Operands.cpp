@@ -60,7 +60,11 @@ Format OperandChooser::arrivalOf(NodeId Id, const Input &In) const {
     return Format::fixed(32, std::max(Needs.Grain, Narrow.Fraction - 31));
   bool IsEnough = Range.isPoint() || (Needs.Leading == Relative::No &&
                                       Narrow.step() <= Needs.Noise);
-  if (KeepsScale && (!IsEnough || Own.Bits == 64))
+  // A mantissa is too short for a double such as a large angle.
+  bool NeedsTwoWords = Is == Op::Math && Flow[In.From].Ty->isDoubleTy() &&
+                       Needs.Noise < State.Sizes[In.From].size() * 0x1p-28 &&
+                       fitWithRoom(Range, 64).step() <= Needs.Noise;
+  if (KeepsScale ? !IsEnough || Own.Bits == 64 : !IsEnough && NeedsTwoWords)
     return fitWithRoom(Range, 64);
   return IsEnough ? Narrow : Format::scaled();
 }

@@ -8,6 +8,8 @@
 
 using namespace llvm;
 
+#include <cmath>
+
 namespace taffo {
 namespace {
 

@@ -237,8 +237,17 @@ ConstantRange IntegerRanges::ofOperation(const SCEV *Expression, Function &In) {
     ConstantRange Steps = toIntegers(
         Interval::between(0, trips(*Recurrence->getLoop()).Bound - 1), Bits,
         false);
-    return First.add(Steps.multiply(
-        of(Recurrence->getStepRecurrence(Whole.evolution(In)), In)));
+    ScalarEvolution &Evolution = Whole.evolution(In);
+    // A thread's share of a loop starts no later than it ends.
+    if (!First.isSingleElement())
+      if (ConstantRange Guarded = First.intersectWith(
+              of(Evolution.applyLoopGuards(Operands.front(),
+                                           Recurrence->getLoop()),
+                 In));
+          !Guarded.isEmptySet())
+        First = Guarded;
+    return First.add(
+        Steps.multiply(of(Recurrence->getStepRecurrence(Evolution), In)));
   }
   default:
     return ConstantRange::getFull(Bits);

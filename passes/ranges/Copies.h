@@ -1,7 +1,7 @@
 // Which nodes may hold one and the same number.
 
-#ifndef TAFFO_CHOOSE_COPIES_H
-#define TAFFO_CHOOSE_COPIES_H
+#ifndef TAFFO_RANGES_COPIES_H
+#define TAFFO_RANGES_COPIES_H
 
 #include "ranges/Graph.h"
 
@@ -23,6 +23,17 @@ bool mayBePickedAs(const Graph &Flow, NodeId Id, NodeId Option);
 /// just two elements of an array.
 bool haveOneFormula(const Graph &Flow, const Cells &Memory, NodeId A, NodeId B);
 
+/// The value that \p Id is a constant multiple or a copy of.
+NodeId unscaled(const Graph &Flow, NodeId Id);
+
+/// Whether \p A and \p B are two of a kind, such as two times: they come from
+/// one variable or formula, or from inputs with one range.
+bool areAlike(const Graph &Flow, const Cells &Memory, NodeId A, NodeId B);
+
+/// Whether \p A and \p B are products made of running sums over the same
+/// samples, as the two terms of a variance are.
+bool areMomentsOfOne(const Graph &Flow, NodeId A, NodeId B);
+
 } // namespace taffo
 
-#endif // TAFFO_CHOOSE_COPIES_H
+#endif // TAFFO_RANGES_COPIES_H
