@@ -147,7 +147,8 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
     std::vector<Inexactness> Roundings;
     for (NodeId Id = 0; Id < Flow.size(); ++Id)
       Roundings.push_back(Prices.inexactness(Id, Steps, Own[Id], Proven));
-    Proven = Ranges(Flow, Exact, std::move(Roundings));
+    Ranges Before =
+        std::exchange(Proven, Ranges(Flow, Exact, std::move(Roundings)));
     bool AllFit = true;
     for (NodeId Id = 0; Id < Flow.size(); ++Id) {
       if (!Steps[Id].isConverted() || fits(State, Steps, Proven, Id))
@@ -157,7 +158,14 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
         State.classOf(Id).pin(Obstacle::Unverified, Id);
       IsWeighed &= State.classOf(Id).Kind != Width::Ieee;
     }
-    if (AllFit)
+    if (!AllFit)
+      continue;
+    // Roundings may call for checks that exact arithmetic doesn't.
+    bool HasNewChecks = any_of(seq(Flow.size()), [&](NodeId Id) {
+      return Proven.isChecked(Id) && !Before.isChecked(Id);
+    });
+    if (!Steer.WeighsPayoff || !HasNewChecks ||
+        !pinWhatDoesNotPay(State, Proven, Steps, Own))
       break;
   }
 

@@ -88,7 +88,10 @@ void Ledger::addNode(NodeId Id, Price Own) {
       Flow[Id].Is == Op::Load && Processor.HasFloatUnit &&
       Processor.isBareMetal()) {
     BasicBlock *Block = Flow.placeOf(Id)->getParent();
-    if (State.From.Whole.loops(*Block->getParent()).getLoopDepth(Block) > 1)
+    const Loop *Inner =
+        State.From.Whole.loops(*Block->getParent()).getLoopFor(Block);
+    if (Inner && Inner->getParentLoop() &&
+        Inner->getParentLoop()->getSubLoops().size() == 1)
       Gain += Runs * SharedLoads * Processor.Cycles.Load;
   }
   Entries.push_back({Id, State.ClassIndex[Id], Gain});

@@ -38,8 +38,12 @@ double StepPrices::floatCycles(NodeId Id) const {
     return Own.Add;
   case Op::Multiply:
     return Own.Multiply;
-  case Op::Divide:
-    return Own.Divide;
+  case Op::Divide: {
+    // LLVM multiplies by the reciprocal of a power of two.
+    std::optional<double> Divisor = Flow.constantOf(Each.Inputs[1].From);
+    return Divisor && APFloat(*Divisor).getExactInverse(nullptr) ? Own.Multiply
+                                                                 : Own.Divide;
+  }
   case Op::Negate:
   case Op::Absolute:
     return Cycles.Alu;

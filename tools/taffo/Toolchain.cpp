@@ -77,14 +77,13 @@ Words picolibcHeaders(const Core &Processor) {
   std::string Cxx = newestIn(TAFFO_CROSS_ROOT "/include/newlib/c++");
   std::string Variant =
       isArm(Processor) ? Processor.Multilib : "thumb/v7-m/nofp";
-  Words Options = {"-nostdlibinc",
-                   "-idirafter" + picolibc(Processor) + "/include",
-                   "-stdlib++-isystem" + Cxx,
-                   "-stdlib++-isystem" + Cxx + "/" + ArmToolchain + "/" +
-                       Variant,
-                   "-ftls-model=local-exec",
-                   "-D_POSIX_TIMERS",
-                   "-D_POSIX_MONOTONIC_CLOCK"};
+  Words Options = {
+      "-nostdlibinc", "-idirafter" + picolibc(Processor) + "/include",
+      "-stdlib++-isystem" + Cxx,
+      "-stdlib++-isystem" + Cxx + "/" + ArmToolchain + "/" + Variant,
+      "-ftls-model=local-exec", "-D_POSIX_TIMERS", "-D_POSIX_MONOTONIC_CLOCK",
+      // Leaves out the header that hides sqrt, fabs and fma in assembly.
+      "-D_MACHINE_MATH_H_"};
   if (!isArm(Processor))
     append(Options, {"-fno-exceptions", "-fno-rtti"});
   return Options;
