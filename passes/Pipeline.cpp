@@ -59,7 +59,8 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
     return convert(Whole, Annotations, Profile, Options, Copies, Profiles,
                    true);
   }
-  if (Copies.removeUseless(Flow, Chosen))
+  if (Copies.removeUseless(Flow, Chosen) ||
+      Copies.guessRanges(Flow, From, Chosen, Annotations))
     return convert(Whole, Annotations, Profile, Options, Copies, Profiles,
                    true);
   for (auto *Rewrite : {invertRoots, compareSquares, hoistFactors})
@@ -84,6 +85,7 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
   markHotLoops(Flow, From, Chosen);
   applyPlan(Flow, From, Chosen, Profile);
   applyNarrowings(Narrowed);
+  Copies.complete();
   return Result;
 }
 

@@ -262,10 +262,8 @@ void PathMaker::keepWhatPays(const Frequencies &Runs,
                          : 0;
     unsigned Formula = Formulas.findLeader(IndexOf(I));
     Gains[Formula] += Runs.of(I) * (Prices.floatCycles(Own.Id) - Leaving);
-    const Core &Processor = Prices.coreOf(Own.Id);
-    bool IsSoft = Flow[Own.Id].Ty->isFloatTy() ? !Processor.HasFloatUnit
-                                               : !Processor.HasDoubleUnit;
-    Lengths[Formula] += IsSoft ? 1 : MostOperations + 1;
+    Lengths[Formula] +=
+        isSlow(Prices.coreOf(Own.Id), Flow[Own.Id].Ty) ? 1 : MostOperations + 1;
   }
   DenseSet<Instruction *> Dropped;
   for (Instruction *I : make_first_range(Members))

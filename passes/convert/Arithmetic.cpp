@@ -4,6 +4,7 @@
 #include "convert/Arithmetic.h"
 
 #include "convert/arithmetic/Emit.h"
+#include "program/Program.h"
 #include "recipes/Functions.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -212,6 +213,30 @@ Value *Arithmetic::isWithin(Value *Float, Interval Bounds) {
   // Integer tests also hold under -ffinite-math-only, and are no slower.
   Operation Op(Builder, Processor, Profile);
   return Op.finish("isWithin", recipes::ieeeIsWithin(Op.input(Float), Bounds));
+}
+
+Value *Arithmetic::compareBits(const FCmpInst &Comparison) {
+  bool Swaps = isa<Constant>(Comparison.getOperand(0));
+  Value *X = Comparison.getOperand(Swaps);
+  auto *Bound = dyn_cast<ConstantFP>(Comparison.getOperand(!Swaps));
+  if (!Bound || !Bound->getValue().isFinite() ||
+      !isSlow(Processor, X->getType()))
+    return nullptr;
+  CmpInst::Predicate Test =
+      Swaps ? Comparison.getSwappedPredicate() : Comparison.getPredicate();
+  // What holds for NaN is the opposite of something that doesn't.
+  bool Inverts = CmpInst::isUnordered(Test);
+  if (Inverts)
+    Test = CmpInst::getInversePredicate(Test);
+  bool Below = Test & CmpInst::FCMP_OLT, Above = Test & CmpInst::FCMP_OGT;
+  if (Below == Above && Test != CmpInst::FCMP_OEQ)
+    return nullptr;
+  double End = Bound->getValue().convertToDouble();
+  if (!(Test & CmpInst::FCMP_OEQ))
+    End = std::nextafter(End, Below ? -Infinity : Infinity);
+  Value *Holds = isWithin(
+      X, Interval::between(Below ? -Infinity : End, Above ? Infinity : End));
+  return Inverts ? Builder.CreateNot(Holds) : Holds;
 }
 
 Number Arithmetic::call(MathFunction Function, ArrayRef<Number> Arguments,

@@ -78,6 +78,9 @@ public:
   /// lies in no bounds.
   llvm::Value *isWithin(Number X, Interval Bounds);
   llvm::Value *isWithin(llvm::Value *Float, Interval Bounds);
+  /// What \p Comparison gives, if it is with a constant and would call a
+  /// library; otherwise null.
+  llvm::Value *compareBits(const llvm::FCmpInst &Comparison);
 
   /// A libm function. An argument a little outside its domain is clamped.
   Number call(MathFunction Function, llvm::ArrayRef<Number> Arguments,

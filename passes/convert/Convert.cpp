@@ -411,6 +411,11 @@ void Rewriter::rewriteInstruction(Instruction &I) {
     }
     Operand.set(passed(Operand));
   }
+  if (auto *Comparison = dyn_cast<FCmpInst>(&I))
+    if (Value *Outcome = Compute.compareBits(*Comparison)) {
+      I.replaceAllUsesWith(Outcome);
+      return State.Replaced.push_back(&I);
+    }
   if (HasNode && Flow[Id].Is != Op::Unknown)
     keepFloat(Id, I);
 }

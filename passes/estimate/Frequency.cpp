@@ -1,5 +1,6 @@
 #include "estimate/Frequency.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/Dominators.h"
@@ -118,14 +119,22 @@ Frequencies::Frequencies(const Subject &From) {
       Passes At;
       Totals[Inner] = passesOf(Nest, From, At);
     }
-    for (BasicBlock &Block : *F) {
+    // What lies behind a rare branch is as rare.
+    DenseMap<const DomTreeNode *, double> Behind;
+    for (const DomTreeNode *Node :
+         depth_first(Whole.dominators(*F).getRootNode())) {
+      BasicBlock &Block = *Node->getBlock();
       const Loop *Inner = Whole.loops(*F).getLoopFor(&Block);
-      double Times = Calls;
-      if (std::optional<double> Share = statedShareOf(Block))
+      double Times = Behind[Node] = Behind.lookup_or(Node->getIDom(), Calls);
+      if (std::optional<double> Share = statedShareOf(Block)) {
         Times *= *Share;
-      else if (Inner && Inner->getLoopLatch() &&
-               !Whole.dominators(*F).dominates(&Block, Inner->getLoopLatch()))
+        if (Inner == Whole.loops(*F).getLoopFor(Block.getSinglePredecessor()))
+          Behind[Node] = Times;
+      } else if (Inner && Inner->getLoopLatch() &&
+                 !Whole.dominators(*F).dominates(&Block,
+                                                 Inner->getLoopLatch())) {
         Times /= 2;
+      }
       if (Inner)
         Times *= Totals.at(Inner);
       Runs[&Block] = std::min(Times, MostRuns);

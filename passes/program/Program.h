@@ -31,6 +31,12 @@ inline bool isReal(const llvm::Type *Ty) {
   return Ty->isFloatTy() || Ty->isDoubleTy();
 }
 
+/// Whether \p Ty is a real for which \p Processor has no unit.
+inline bool isSlow(const Core &Processor, const llvm::Type *Ty) {
+  return isReal(Ty) &&
+         !(Ty->isFloatTy() ? Processor.HasFloatUnit : Processor.HasDoubleUnit);
+}
+
 struct Call {
   enum Kind : uint8_t { Direct, Fork, Launch };
 

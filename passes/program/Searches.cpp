@@ -311,10 +311,9 @@ void pickBySelect(BasicBlock &Join) {
 }
 
 bool isSlowSomewhere(const Program &Whole, Type *Ty) {
-  return isReal(Ty) && any_of(Whole.modules(), [&](const Module *Code) {
-           const Core &Each = Whole.coreOf(*Code);
-           return !(Ty->isFloatTy() ? Each.HasFloatUnit : Each.HasDoubleUnit);
-         });
+  return any_of(Whole.modules(), [&](const Module *Code) {
+    return isSlow(Whole.coreOf(*Code), Ty);
+  });
 }
 
 } // namespace

@@ -358,8 +358,7 @@ private:
   /// With a unit for \p Real, a kernel would seldom win back the conversions.
   bool mayPay(Type *Real) const {
     return Profile.Accelerator || Profile.MaxBits < 32 ||
-           !(Real->isFloatTy() ? Profile.Main.HasFloatUnit
-                               : Profile.Main.HasDoubleUnit);
+           isSlow(Profile.Main, Real);
   }
 
   const Survey &From;

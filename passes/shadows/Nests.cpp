@@ -7,7 +7,6 @@
 // nest overlaps them) is tested there, and otherwise the nest uses its own
 // load.
 
-#include "program/Catalogue.h"
 #include "shadows/Shadows.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -16,7 +15,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -26,11 +24,6 @@ using namespace llvm;
 namespace taffo {
 namespace {
 
-/// One function's shadows take at most this part of the board's stack.
-constexpr uint64_t StackShare = 32;
-constexpr uint64_t MostBytes = 64 << 10;
-/// An object's user decides on the stack, whatever the profile says.
-constexpr uint64_t MostBytesInLibrary = 1 << 10;
 /// A copy pays only if the loop that reuses it has this many passes.
 constexpr uint64_t LeastPasses = 4;
 constexpr size_t MostStoresTested = 4;
@@ -72,35 +65,6 @@ struct Gathering {
   Value *IsUsable = nullptr, *Start = nullptr, *Index = nullptr;
   SmallVector<Axis, 2> Axes{};
 };
-
-bool isSlow(const Core &Processor, Type *Ty) {
-  return isReal(Ty) &&
-         !(Ty->isFloatTy() ? Processor.HasFloatUnit : Processor.HasDoubleUnit);
-}
-
-uint64_t stackBudget(const Program &Whole) {
-  const Module &Code = *Whole.modules().front();
-  const Core &Processor = Whole.coreOf(Code);
-  const Function *Main = Code.getFunction("main");
-  uint64_t Most =
-      Main && !Main->isDeclaration() ? MostBytes : MostBytesInLibrary;
-  return Processor.isBareMetal()
-             ? std::min(Most, Processor.StackBytes / StackShare)
-             : Most;
-}
-
-/// Whether \p I always comes back, and changes none of the program's numbers.
-bool isQuiet(const Instruction &I) {
-  const auto *Site = dyn_cast<CallInst>(&I);
-  if (const Function *Callee = Site ? Site->getCalledFunction() : nullptr;
-      Callee && (Callee->getName().starts_with("taffo.") ||
-                 findMathFunction(mathNameOf(*Site)) ||
-                 (isa<IntrinsicInst>(I) &&
-                  cast<IntrinsicInst>(I).isAssumeLikeIntrinsic() &&
-                  !I.isLifetimeStartOrEnd())))
-    return true;
-  return !I.mayHaveSideEffects() && !I.isAtomic();
-}
 
 class NestShadower {
 public:
@@ -450,14 +414,6 @@ Shadow insert(const Gathering &Each) {
 }
 
 } // namespace
-
-bool mayShadowNests(const Program &Whole, Function &F) {
-  return F.getParent() == Whole.modules().front() && !Whole.isRecursive(F) &&
-         !F.hasOptNone() && any_of(instructions(F), [&](const Instruction &I) {
-           return isa<LoadInst>(I) && isSlow(Whole.coreOf(F), I.getType()) &&
-                  Whole.loops(F).getLoopFor(I.getParent());
-         });
-}
 
 std::vector<Shadow> shadowNests(const Survey &From) {
   std::vector<Shadow> All;

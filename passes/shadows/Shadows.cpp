@@ -1,6 +1,10 @@
 #include "shadows/Shadows.h"
 
+#include "program/Catalogue.h"
+
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -10,6 +14,11 @@ namespace {
 /// Removing some shadows can make others useless. After this many plans, all
 /// go.
 constexpr unsigned MostRounds = 3;
+/// One function's shadows take at most this part of the board's stack.
+constexpr uint64_t StackShare = 32;
+constexpr uint64_t MostBytes = 64 << 10;
+/// An object's user decides on the stack, whatever the profile says.
+constexpr uint64_t MostBytesInLibrary = 1 << 10;
 
 std::vector<Shadow>
 survey(Program &Whole, const Seeds &Annotations, bool IsProfiled,
@@ -31,6 +40,37 @@ bool hasBufferableCall(Function *F) {
 
 } // namespace
 
+uint64_t stackBudget(const Program &Whole) {
+  const Module &Code = *Whole.modules().front();
+  const Core &Processor = Whole.coreOf(Code);
+  const Function *Main = Code.getFunction("main");
+  uint64_t Most =
+      Main && !Main->isDeclaration() ? MostBytes : MostBytesInLibrary;
+  return Processor.isBareMetal()
+             ? std::min(Most, Processor.StackBytes / StackShare)
+             : Most;
+}
+
+bool isQuiet(const Instruction &I) {
+  const auto *Site = dyn_cast<CallInst>(&I);
+  if (const Function *Callee = Site ? Site->getCalledFunction() : nullptr;
+      Callee && (Callee->getName().starts_with("taffo.") ||
+                 findMathFunction(mathNameOf(*Site)) ||
+                 (isa<IntrinsicInst>(I) &&
+                  cast<IntrinsicInst>(I).isAssumeLikeIntrinsic() &&
+                  !I.isLifetimeStartOrEnd())))
+    return true;
+  return !I.mayHaveSideEffects() && !I.isAtomic();
+}
+
+bool mayShadowNests(const Program &Whole, Function &F) {
+  return F.getParent() == Whole.modules().front() && !Whole.isRecursive(F) &&
+         !F.hasOptNone() && any_of(instructions(F), [&](const Instruction &I) {
+           return isa<LoadInst>(I) && isSlow(Whole.coreOf(F), I.getType()) &&
+                  Whole.loops(F).getLoopFor(I.getParent());
+         });
+}
+
 bool Survey::hasRange(SlotId Id) const {
   return any_of(SlotParts[Id],
                 [](const Part *Of) { return Of->Says.Range.has_value(); }) &&
@@ -40,7 +80,8 @@ bool Survey::hasRange(SlotId Id) const {
 
 Shadows::Shadows(Program &Whole, const Seeds &Annotations, const Board &Profile,
                  bool IsProfiled)
-    : Whole(Whole) {
+    : Whole(Whole), MayGuess(!IsProfiled && Profile.MaxError.empty() &&
+                             Profile.Overflow == OverflowMode::Trap) {
   cutPools(Whole, Annotations);
   if (any_of(Whole.functions(), hasBufferableCall))
     All = survey(Whole, Annotations, IsProfiled, [&](const Survey &From) {
@@ -51,12 +92,42 @@ Shadows::Shadows(Program &Whole, const Seeds &Annotations, const Board &Profile,
     append_range(All, survey(Whole, Annotations, IsProfiled, shadowNests));
 }
 
+bool Shadows::guessRanges(const Graph &Flow, const Subject &From,
+                          const Plan &Chosen, Seeds &Annotations) {
+  if (!std::exchange(MayGuess, false))
+    return false;
+  Attempts = makeAttempts(findGuesses(Flow, From, Chosen), Whole, Annotations);
+  if (Attempts.empty())
+    return false;
+  // They may have been cloned along with a nest, and so have to stay.
+  All.clear();
+  Whole.changed();
+  return true;
+}
+
+void Shadows::complete() const {
+  for (const Attempt &Each : Attempts)
+    Each.complete();
+}
+
 bool Shadows::removeUseless(const Graph &Flow, const Plan &Chosen) {
+  auto IsConverted = [&](const Instruction *Access) {
+    auto Found = Flow.Numbers.find(Access);
+    return Found != Flow.Numbers.end() && Chosen[Found->second].isConverted();
+  };
+  if (auto Failed = partition(Attempts,
+                              [&](const Attempt &Each) {
+                                return all_of(Each.Guessed, IsConverted);
+                              });
+      Failed != Attempts.end()) {
+    for (const Attempt &Each : make_range(Failed, Attempts.end()))
+      Each.remove();
+    Attempts.erase(Failed, Attempts.end());
+    Whole.changed();
+    return true;
+  }
   auto IsUseful = [&](const Shadow &Each) {
-    return any_of(Each.Accesses, [&](const Instruction *Access) {
-      auto Found = Flow.Numbers.find(Access);
-      return Found != Flow.Numbers.end() && Chosen[Found->second].isConverted();
-    });
+    return any_of(Each.Accesses, IsConverted);
   };
   auto Useless = partition(All, IsUseful);
   if (Useless == All.end())

@@ -9,7 +9,7 @@
 #ifndef TAFFO_SHADOWS_SHADOWS_H
 #define TAFFO_SHADOWS_SHADOWS_H
 
-#include "plan/Plan.h"
+#include "shadows/Attempts.h"
 
 #include <functional>
 
@@ -29,9 +29,18 @@ public:
   /// Returns whether any was removed, which calls for a new plan.
   bool removeUseless(const Graph &Flow, const Plan &Chosen);
 
+  /// Once, for what \p Chosen leaves in float. Returns whether the code
+  /// changed.
+  bool guessRanges(const Graph &Flow, const Subject &From, const Plan &Chosen,
+                   Seeds &Annotations);
+  /// To be called after conversion.
+  void complete() const;
+
 private:
   Program &Whole;
+  bool MayGuess;
   std::vector<Shadow> All;
+  std::vector<Attempt> Attempts;
   unsigned Rounds = 0;
 };
 
@@ -54,6 +63,10 @@ std::vector<Shadow> bufferCalls(const Survey &From, const Board &Profile);
 /// Makes objects of the buffers that are cut from one of HERO's allocations.
 void cutPools(Program &Whole, const Seeds &Annotations);
 
+/// The bytes that each kind of copy may take in one function.
+uint64_t stackBudget(const Program &Whole);
+/// Whether \p I always comes back, and changes none of the program's numbers.
+bool isQuiet(const llvm::Instruction &I);
 /// Whether \p F runs where floating point is slow, and has stack to spare.
 bool mayShadowNests(const Program &Whole, llvm::Function &F);
 std::vector<Shadow> shadowNests(const Survey &From);

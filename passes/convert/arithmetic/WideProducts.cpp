@@ -1,5 +1,6 @@
 #include "convert/arithmetic/WideProducts.h"
 
+#include "llvm/Analysis/DemandedBits.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -22,6 +23,32 @@ Extensions extensionsOf(const Value *Factor, const DataLayout &Layout) {
                            Cast->getSrcTy()->isIntegerTy(32);
   return {IsNonNegativeWord || ComputeNumSignBits(Factor, Layout) > 32,
           computeKnownBits(Factor, Layout).countMinLeadingZeros() >= 32};
+}
+
+/// Drops the promises that \p I and its users make about bits that nobody uses.
+void forgetUnusedBits(Instruction &I, DemandedBits &Used) {
+  I.dropPoisonGeneratingFlags();
+  if (!I.getType()->isIntegerTy() || isa<PHINode>(I) ||
+      Used.getDemandedBits(&I).isAllOnes())
+    return;
+  for (User *U : I.users())
+    forgetUnusedBits(*cast<Instruction>(U), Used);
+}
+
+/// Where the top of a product isn't used, LLVM clears the top of a constant
+/// factor, and so makes a long one of a short negative one.
+bool restoreSign(Instruction &Product, DemandedBits &Used) {
+  auto *Known = dyn_cast<ConstantInt>(Product.getOperand(1));
+  if (!Known || Known->getValue().getActiveBits() <= 32 || Known->isNegative())
+    return false;
+  unsigned Bits = Known->getValue().getActiveBits();
+  APInt Negative = Known->getValue().trunc(Bits).sext(64);
+  if (!Negative.isSignedIntN(32) ||
+      Used.getDemandedBits(&Product).getActiveBits() > Bits)
+    return false;
+  forgetUnusedBits(Product, Used);
+  Product.setOperand(1, ConstantInt::get(Product.getType(), Negative));
+  return true;
 }
 
 bool extendAgain(Instruction &Product) {
@@ -48,13 +75,19 @@ bool extendAgain(Instruction &Product) {
 }
 
 struct WideProductsPass : PassInfoMixin<WideProductsPass> {
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &) {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
     if (F.getDataLayout().isLegalInteger(64))
       return PreservedAnalyses::all();
-    bool Changed = false;
+    SmallVector<Instruction *> Products;
     for (Instruction &I : instructions(F))
       if (I.getOpcode() == Instruction::Mul && I.getType()->isIntegerTy(64))
-        Changed |= extendAgain(I);
+        Products.push_back(&I);
+    bool Changed = false;
+    for (Instruction *Product : Products)
+      Changed |=
+          restoreSign(*Product, Analyses.getResult<DemandedBitsAnalysis>(F));
+    for (Instruction *Product : Products)
+      Changed |= extendAgain(*Product);
     return Changed ? PreservedAnalyses::allInSet<CFGAnalyses>()
                    : PreservedAnalyses::all();
   }
