@@ -9,6 +9,21 @@
 using namespace llvm;
 
 namespace taffo {
+namespace {
+
+/// Gives up a trifle of the slack, so that each constant of the test takes one
+/// instruction to load.
+Interval withShortEnds(Interval Allowed, Interval Declared, double Step) {
+  double Grid = 4096 * Step;
+  auto Shorten = [&](double End, double Needed) {
+    return End - Needed > 16 * Grid ? std::floor(End / Grid) * Grid - Step
+                                    : End;
+  };
+  return Interval::between(-Shorten(-Allowed.lo(), -Declared.lo()),
+                           Shorten(Allowed.hi(), Declared.hi()));
+}
+
+} // namespace
 
 Number select(IRBuilderBase &Builder, Value *Condition, Number IfTrue,
               Number IfFalse) {
@@ -95,6 +110,8 @@ Number Checks::enforce(Number X, const Assumption &Assumed) {
         Allowed = Interval::between(Allowed.lo(), Allowed.hi() - High.step());
       }
     }
+    if (Tested.Form.isFixed())
+      Allowed = withShortEnds(Allowed, Assumed.Declared, Tested.Form.step());
     require(Compute.isWithin(Tested, Allowed), *Assumed.Of, Assumed.Declared);
   }
   X = clamp(X, clampedTo(Assumed));

@@ -3,6 +3,8 @@
 #include "loops/Steps.h"
 
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
 
@@ -16,6 +18,8 @@ constexpr const char *Tidy =
     "simplifycfg,early-cse<memssa>,gvn<no-pre;no-load-pre>,dse,"
     "instcombine<no-verify-fixpoint>,"
     "loop-mssa(licm<allowspeculation>)";
+
+constexpr const char *ReshapedKey = "taffo-reshaped";
 
 SmallVector<Loop *> hotLoopsIn(const LoopInfo &Loops) {
   SmallVector<Loop *> Found(Loops.getLoopsInPreorder());
@@ -47,12 +51,16 @@ public:
     if (Budget.Vectorizes)
       return PreservedAnalyses::none();
 
+    F.addFnAttr(ReshapedKey);
     LoopContext In = contextOf(F, Analyses);
     shareAddresses(In);
     tidy(F, Analyses);
-    for (BasicBlock &Block : F)
+    for (BasicBlock &Block : F) {
+      if (Budget.Registers <= WorkingRegisters)
+        addProductsLast(Block);
       fenceStatements(Block, Budget.Registers,
                       Analyses.getResult<ScalarEvolutionAnalysis>(F));
+    }
     return PreservedAnalyses::none();
   }
 
@@ -78,6 +86,22 @@ private:
   FunctionPassManager After;
 };
 
+struct CursorPass : PassInfoMixin<CursorPass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    if (!F.hasFnAttribute(ReshapedKey))
+      return PreservedAnalyses::all();
+    Analyses.invalidate(F, LoopSimplifyPass().run(F, Analyses));
+    LoopContext In = contextOf(F, Analyses);
+    bool Changed = false;
+    for (Loop *L : In.Loops.getLoopsInPreorder())
+      if (L->isInnermost())
+        Changed |= walkWithCursors(*L, In);
+    if (Changed)
+      ADCEPass().run(F, Analyses);
+    return PreservedAnalyses::none();
+  }
+};
+
 } // namespace
 
 void reshapeHotLoops(PassBuilder &Passes) {
@@ -85,6 +109,10 @@ void reshapeHotLoops(PassBuilder &Passes) {
       [&Passes](FunctionPassManager &Pipeline, OptimizationLevel Level) {
         if (Level.getSpeedupLevel() >= 2)
           Pipeline.addPass(ReshapePass(Passes));
+      });
+  Passes.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Pipeline, OptimizationLevel, ThinOrFullLTOPhase) {
+        Pipeline.addPass(createModuleToFunctionPassAdaptor(CursorPass()));
       });
 }
 

@@ -36,8 +36,16 @@ bool unroll(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
 /// take.
 bool skipIdleChoices(llvm::Loop &L, LoopBudget Budget, LoopContext &In);
 
+/// Gives each array one moving pointer. LLVM can't see through those, so this
+/// comes last.
+bool walkWithCursors(llvm::Loop &L, LoopContext &In);
+
 /// Gives loads from one place one address, so that LLVM sees that they are.
 void shareAddresses(LoopContext &In);
+/// Where a multiply overwrites a factor, the product of the upper halves needs
+/// no copy if it comes after the middle terms. LLVM's reassociation puts it
+/// first.
+void addProductsLast(llvm::BasicBlock &Block);
 /// LLVM's scheduler would start all the loads of a long block at once, and
 /// spill them. This lets it see only as much as fits the registers.
 void fenceStatements(llvm::BasicBlock &Block, unsigned Registers,

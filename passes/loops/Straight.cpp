@@ -6,6 +6,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -15,7 +16,7 @@ namespace {
 bool isSum(Instruction &I, ScalarEvolution &Evolution) {
   return (I.getOpcode() == Instruction::Add ||
           I.getOpcode() == Instruction::Sub) &&
-         I.getType()->isIntegerTy(32) &&
+         (I.getType()->isIntegerTy(32) || I.getType()->isIntegerTy(64)) &&
          !isa<SCEVAddRecExpr>(Evolution.getSCEV(&I));
 }
 
@@ -33,6 +34,12 @@ bool endsStatement(Instruction &I, ScalarEvolution &Evolution) {
 } // namespace
 
 void fence(IRBuilderBase &Builder, Value *Ready) {
+  // An operand of two words would need a pair of registers.
+  if (Ready && Ready->getType()->isIntegerTy(64)) {
+    fence(Builder, Builder.CreateTrunc(Ready, Builder.getInt32Ty()));
+    Ready = Builder.CreateTrunc(Builder.CreateLShr(Ready, 32),
+                                Builder.getInt32Ty());
+  }
   SmallVector<Value *, 1> Arguments;
   SmallVector<Type *, 1> Types;
   if (Ready) {
@@ -70,6 +77,30 @@ void shareAddresses(LoopContext &In) {
   }
 }
 
+void addProductsLast(BasicBlock &Block) {
+  using namespace PatternMatch;
+  for (Instruction &I : Block)
+    for (Use &Earlier : I.operands()) {
+      auto *Inner = dyn_cast<Instruction>(Earlier.get());
+      if (I.getOpcode() != Instruction::Add ||
+          !match(Earlier.get(), m_OneUse(m_Add(m_Value(), m_Value()))) ||
+          Inner->getParent() != &Block)
+        continue;
+      Use &Middle = I.getOperandUse(1 - Earlier.getOperandNo());
+      Use *Product = find_if(Inner->operands(), [](Value *Term) {
+        return match(Term, m_OneUse(m_Mul(m_Value(), m_Value())));
+      });
+      if (Product == Inner->op_end() ||
+          !match(Middle.get(), m_OneUse(m_AShr(m_Value(), m_Constant()))))
+        continue;
+      Product->swap(Middle);
+      Inner->moveBefore(I.getIterator());
+      Inner->dropPoisonGeneratingFlags();
+      I.dropPoisonGeneratingFlags();
+      break;
+    }
+}
+
 void fenceStatements(BasicBlock &Block, unsigned Registers,
                      ScalarEvolution &Evolution) {
   if (any_of(Block, [](const Instruction &I) {
@@ -85,7 +116,9 @@ void fenceStatements(BasicBlock &Block, unsigned Registers,
     Left -= !isFree(I);
     for (Value *Operand : I.operands())
       erase(Sums, Operand);
-    if (!endsStatement(I, Evolution))
+    // With few registers, LLVM does better by the halves of a long sum.
+    if (!endsStatement(I, Evolution) ||
+        (Registers <= WorkingRegisters && I.getType()->isIntegerTy(64)))
       continue;
     if (!isa<StoreInst>(I))
       Sums.push_back(&I);

@@ -150,6 +150,28 @@ std::optional<Attempt> byShortPieces(const Request &P) {
                      P.rounding(P.Right - Right)};
 }
 
+/// The same for a high word, where the two middle terms fit one word together
+/// and so share their shift.
+std::optional<Attempt> byJoinedPieces(const Request &P) {
+  auto A = split(P.A, 16), B = split(P.B, 16);
+  if (P.Right < 32 || A.size() + B.size() != 4 ||
+      A[1].magnitude() * B[0].magnitude() +
+              A[0].magnitude() * B[1].magnitude() >
+          std::ldexp(INT32_MAX, 16))
+    return std::nullopt;
+  Word Middle =
+      A[1].Part.Bits * B[0].Part.Bits + A[0].Part.Bits * B[1].Part.Bits;
+  // Half a step, and the quarter that the lowest term averages.
+  Word Carried = P.Mode == Rounding::Nearest ? ashr(ashr(Middle, 14) + 3, 2)
+                                             : ashr(Middle, 16);
+  Word High = Carried + A[1].Part.Bits * B[1].Part.Bits;
+  return Attempt{
+      rescale(High, 32 - P.Right, P.Width, P.Mode),
+      P.Inherited +
+          std::ldexp(P.Mode == Rounding::Nearest ? 1.25 : 2, 32 - P.Right) +
+          P.rounding(P.Right - 32)};
+}
+
 /// Two one-word products, which leave room for about 21 bits of each factor.
 std::optional<Attempt> byTwoPieces(Request P) {
   constexpr int Half = 11;
@@ -205,8 +227,9 @@ void addPlainAttempts(const Request &P, std::vector<Attempt> &Attempts) {
   if (P.A.recipe().hasWideMultiply() || (P.Width == 64 && P.Right < 32))
     return;
   for (const Request &Way : {P, High})
-    if (std::optional<Attempt> Pieces = byShortPieces(Way))
-      Attempts.push_back(*Pieces);
+    for (auto *By : {byShortPieces, byJoinedPieces})
+      if (std::optional<Attempt> Pieces = By(Way))
+        Attempts.push_back(*Pieces);
 }
 
 /// The ways that give up low bits of 32-bit factors.
