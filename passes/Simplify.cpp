@@ -6,10 +6,16 @@
 #include "profile/Guide.h"
 #include "program/Lower.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
 using namespace llvm;
 
 namespace taffo {
 namespace {
+
+constexpr const char *HeldKey = "taffo.loop.held";
 
 // Nothing is speculated or combined before conversion: that would part a value
 // from the branch that guards it, and erase the types that show arrays'
@@ -25,6 +31,32 @@ const std::string Unroll = "ipsccp<no-func-spec>,globaldce,function(" + Tidy +
 const std::string Promote = "function(" + Tidy +
                             ",loop-mssa(licm<no-allowspeculation>)," + Tidy +
                             ",dse,adce,loop-simplify)";
+
+/// Unrolling frees small arrays from memory. A program with very many loops
+/// gets that for the shortest only, since all later work grows with the code.
+void unrollShortLoops(Program &Whole) {
+  constexpr unsigned MostPasses = 8, MostLoops = 256;
+  SmallVector<Loop *> Longer;
+  for (Function *F : Whole.functions())
+    for (Loop *L : Whole.loops(*F).getLoopsInPreorder())
+      if (L->isInnermost() && hasUnrollTransformation(L) == TM_Unspecified &&
+          Whole.evolution(*F).getSmallConstantTripCount(L) > MostPasses + 1)
+        Longer.push_back(L);
+  if (Longer.size() <= MostLoops)
+    return Whole.run(Unroll);
+
+  for (Loop *L : Longer) {
+    L->setLoopAlreadyUnrolled();
+    addStringMetadataToLoop(L, HeldKey, 1);
+  }
+  Whole.run(Unroll);
+  for (Function *F : Whole.functions())
+    for (Loop *L : Whole.loops(*F).getLoopsInPreorder())
+      if (findOptionMDForLoop(L, HeldKey))
+        L->setLoopID(
+            makePostTransformationMetadata(F->getContext(), L->getLoopID(),
+                                           {HeldKey, "llvm.loop.unroll."}, {}));
+}
 
 } // namespace
 
@@ -43,7 +75,7 @@ void simplify(Program &Whole, Seeds &Annotations, Guide &Profiles) {
   Whole.run(Inline);
   Annotations.markValues(Whole);
   cloneByContext(Whole);
-  Whole.run(Unroll);
+  unrollShortLoops(Whole);
   Annotations.markValues(Whole);
 
   auto Pointers =

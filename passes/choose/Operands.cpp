@@ -18,12 +18,17 @@ namespace {
 /// The share of the demand that one approximation may use up.
 constexpr double ToleranceShare = 0.25;
 constexpr double LargestQuotientShare = 0x1p-20;
+/// In a program with more math calls, those with like ranges share their code.
+constexpr int MostCallsApart = 128;
 
 class OperandChooser {
 public:
   OperandChooser(const Search &State, const Ranges &Proven,
                  MutableArrayRef<Step> Steps)
-      : State(State), Flow(State.Flow), Proven(Proven), Steps(Steps) {}
+      : State(State), Flow(State.Flow), Proven(Proven), Steps(Steps),
+        SharesCalls(count_if(Flow.Nodes, [](const Node &Each) {
+                      return Each.Is == Op::Math;
+                    }) > MostCallsApart) {}
   void choose(NodeId Id);
 
 private:
@@ -37,6 +42,7 @@ private:
   const Graph &Flow;
   const Ranges &Proven;
   MutableArrayRef<Step> Steps;
+  bool SharesCalls;
 };
 
 Format OperandChooser::arrivalOf(NodeId Id, const Input &In) const {
@@ -193,6 +199,8 @@ void OperandChooser::choose(NodeId Id) {
   double Noise = std::min(Needs.Noise, Proven.of(Id).magnitude() * 0x1p-12);
   Chosen.Wanted = {ToleranceShare * Noise, Needs.Leading != Relative::No,
                    Each.Ty->isFloatTy() ? 0x1p-23 : 0};
+  Chosen.IsShared =
+      SharesCalls && Each.Is == Op::Math && Each.Inputs.size() == 1;
   if (Each.Is == Op::Multiply)
     Chosen.Wanted.Absolute = Chosen.IsExact || Chosen.Wanted.Relative
                                  ? 0

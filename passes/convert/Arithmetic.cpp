@@ -22,8 +22,10 @@ using recipes::Word;
 /// A recipe, and the IR values that are its inputs.
 class Operation {
 public:
-  Operation(IRBuilderBase &Builder, const Core &Processor, const Board &Profile)
-      : Builder(Builder), Code(Processor, Profile.LutEntries) {}
+  Operation(IRBuilderBase &Builder, const Core &Processor, const Board &Profile,
+            bool IsCompact)
+      : Builder(Builder), Code(Processor, Profile.LutEntries),
+        IsCompact(IsCompact) {}
 
   Real input(const Number &X) {
     Inputs.push_back(X.Bits);
@@ -44,16 +46,17 @@ public:
   recipes::Recipe &recipe() { return Code; }
 
   Number finish(StringRef Name, const Real &X) {
-    auto Values = emit(Builder, Name, Inputs, {X.Bits, X.Exponent});
+    auto Values = emit(Builder, Name, Inputs, {X.Bits, X.Exponent}, IsCompact);
     return {X.Form, Values[0], Values[1], X.Range};
   }
   Value *finish(StringRef Name, Word X) {
-    return emit(Builder, Name, Inputs, X).front();
+    return emit(Builder, Name, Inputs, X, IsCompact).front();
   }
 
 private:
   IRBuilderBase &Builder;
   recipes::Recipe Code;
+  bool IsCompact;
   SmallVector<Value *, 4> Inputs;
 };
 
@@ -79,7 +82,7 @@ Arithmetic::Arithmetic(IRBuilderBase &Builder, const Core &Processor,
     : Builder(Builder), Processor(Processor), Profile(Profile) {}
 
 Number Arithmetic::constant(double X, Format To) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   return Op.finish("constant", recipes::constant(Op.recipe(), X, To));
 }
 
@@ -88,7 +91,7 @@ Number Arithmetic::fromFloat(Value *X, Interval Range, Format To) {
     return constant(Known->getValueAPF().convertToDouble(), To);
   if (!recipes::convertsInHardware(Processor, To,
                                    X->getType()->getScalarSizeInBits())) {
-    Operation Op(Builder, Processor, Profile);
+    Operation Op(Builder, Processor, Profile, IsCompact);
     return Op.finish("fromFloat", recipes::fromIeee(Op.input(X), Range, To));
   }
   IRBuilderBase::FastMathFlagGuard Guard(Builder);
@@ -107,7 +110,7 @@ Value *Arithmetic::toFloat(Number X, Type *To) {
   if (recipes::convertsInHardware(Processor, X.Form, Width))
     return Builder.CreateFMul(Builder.CreateSIToFP(X.Bits, To),
                               ConstantFP::get(To, X.Form.step()));
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   return Builder.CreateBitCast(
       Op.finish("toFloat", recipes::toIeee(Op.input(X), Width)), To);
 }
@@ -115,7 +118,7 @@ Value *Arithmetic::toFloat(Number X, Type *To) {
 Number Arithmetic::fromInteger(Value *X, bool Signed, Interval Range,
                                Format To) {
   unsigned Width = X->getType()->getIntegerBitWidth();
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   Value *Wide =
       Builder.CreateIntCast(X, Builder.getIntNTy(Width > 32 ? 64 : 32), Signed);
   Word Bits = Op.input(Wide);
@@ -128,7 +131,7 @@ Number Arithmetic::fromInteger(Value *X, bool Signed, Interval Range,
 }
 
 Value *Arithmetic::toInteger(Number X, Type *To) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   Word Whole =
       recipes::toInteger(Op.input(X), To->getIntegerBitWidth() > 32 ? 64 : 32);
   return Builder.CreateSExtOrTrunc(Op.finish("toInteger", Whole), To);
@@ -137,35 +140,35 @@ Value *Arithmetic::toInteger(Number X, Type *To) {
 Number Arithmetic::convert(Number X, Format To, Rounding Mode) {
   if (X.Form == To)
     return X;
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   return Op.finish("convert", recipes::convert(Op.input(X), To, Mode));
 }
 
 Number Arithmetic::negate(Number X) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   return Op.finish("negate", recipes::negate(Op.input(X)));
 }
 
 Number Arithmetic::absolute(Number X) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   return Op.finish("absolute", recipes::absolute(Op.input(X)));
 }
 
 Number Arithmetic::add(Number A, Number B, Format To, Rounding Mode) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   auto [First, Second] = Op.inputs(A, B);
   return Op.finish("add", recipes::add(First, Second, To, Mode));
 }
 
 Number Arithmetic::subtract(Number A, Number B, Format To, Rounding Mode) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   auto [First, Second] = Op.inputs(A, B);
   return Op.finish("subtract", recipes::subtract(First, Second, To, Mode));
 }
 
 Number Arithmetic::multiply(Number A, Number B, Format To, Rounding Mode,
                             double Tolerance) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   bool IsSquare = A.Bits == B.Bits && A.Exponent == B.Exponent &&
                   A.Form == B.Form && A.Range == B.Range;
   Real First = Op.input(A);
@@ -175,20 +178,20 @@ Number Arithmetic::multiply(Number A, Number B, Format To, Rounding Mode,
 }
 
 Number Arithmetic::multiplyOrSaturate(Number A, Number B, Format To) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   auto [First, Second] = Op.inputs(A, B);
   return Op.finish("multiply", recipes::multiplyOrSaturate(First, Second, To));
 }
 
 Number Arithmetic::divide(Number A, Number B, Format To, double Share,
                           Rounding Mode) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   auto [First, Second] = Op.inputs(A, B);
   return Op.finish("divide", recipes::divide(First, Second, To, Share, Mode));
 }
 
 Value *Arithmetic::compare(CmpInst::Predicate Test, Number A, Number B) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   auto [First, Second] = Op.inputs(A, B);
   // The predicate's bits say which of equal, greater and less satisfy it.
   unsigned Outcomes = Test & CmpInst::FCMP_ORD;
@@ -203,7 +206,7 @@ Value *Arithmetic::compare(CmpInst::Predicate Test, Number A, Number B) {
 }
 
 Value *Arithmetic::isWithin(Number X, Interval Bounds) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   // A check must not trust the range that it may be there to verify.
   X.Range = Interval::unbounded();
   return Op.finish("isWithin", recipes::isWithin(Op.input(X), Bounds));
@@ -211,7 +214,7 @@ Value *Arithmetic::isWithin(Number X, Interval Bounds) {
 
 Value *Arithmetic::isWithin(Value *Float, Interval Bounds) {
   // Integer tests also hold under -ffinite-math-only, and are no slower.
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   return Op.finish("isWithin", recipes::ieeeIsWithin(Op.input(Float), Bounds));
 }
 
@@ -241,7 +244,7 @@ Value *Arithmetic::compareBits(const FCmpInst &Comparison) {
 
 Number Arithmetic::call(MathFunction Function, ArrayRef<Number> Arguments,
                         Format To, Accuracy Wanted) {
-  Operation Op(Builder, Processor, Profile);
+  Operation Op(Builder, Processor, Profile, IsCompact);
   SmallVector<Real, 2> Inputs;
   for (const Number &Argument : Arguments)
     Inputs.push_back(Op.input(Argument));

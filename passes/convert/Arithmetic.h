@@ -86,6 +86,10 @@ public:
   Number call(MathFunction Function, llvm::ArrayRef<Number> Arguments,
               Format To, Accuracy Wanted);
 
+  /// While this is set, conversions and long sequences are calls that stay
+  /// calls.
+  bool IsCompact = false;
+
 private:
   llvm::IRBuilderBase &Builder;
   const Core &Processor;

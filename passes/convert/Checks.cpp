@@ -35,42 +35,80 @@ Number select(IRBuilderBase &Builder, Value *Condition, Number IfTrue,
       IfTrue.Range.join(IfFalse.Range)};
 }
 
-void Checks::failUnless(Value *Holds, StringRef File, unsigned Line,
-                        StringRef Variable, Interval Range) {
-  LLVMContext &Context = Code.getContext();
-  Function *&Failure =
-      Failures[(File + ":" + Twine(Line) + ":" + Variable + Range.str()).str()];
+Function *Checks::declare(StringRef Name, ArrayRef<Type *> Parameters) {
+  Function *New = Function::Create(
+      FunctionType::get(Builder.getVoidTy(), Parameters, false),
+      GlobalValue::InternalLinkage, Name, Code);
+  for (Attribute Each :
+       Builder.GetInsertBlock()->getParent()->getAttributes().getFnAttrs())
+    if (Each.isStringAttribute() &&
+        Each.getKindAsString().starts_with("target-"))
+      New->addFnAttr(Each);
+  New->addFnAttr(Attribute::NoInline);
+  New->setDoesNotThrow();
+  BasicBlock::Create(Code.getContext(), "", New);
+  return New;
+}
+
+/// The arguments of the handler, as one constant.
+Constant *Checks::messageFor(StringRef File, unsigned Line, StringRef Variable,
+                             Interval Range) {
+  auto TextOf = [&](StringRef Text) {
+    Constant *&Known = Texts[Text];
+    return Known = Known ? Known : Builder.CreateGlobalString(Text);
+  };
+  Constant *Arguments =
+      ConstantStruct::getAnon({TextOf(File), Builder.getInt32(Line),
+                               TextOf(Variable), TextOf(Range.str())});
+  GlobalVariable *&Message = Messages[Arguments];
+  if (!Message)
+    Message = new GlobalVariable(Code, Arguments->getType(), true,
+                                 GlobalValue::PrivateLinkage, Arguments,
+                                 "taffo.message");
+  return Message;
+}
+
+void Checks::branchUnless(IRBuilderBase &At, Value *Holds, Value *Message) {
   if (!Failure) {
-    Failure =
-        Function::Create(FunctionType::get(Builder.getVoidTy(), false),
-                         GlobalValue::InternalLinkage, "taffo.failure", Code);
-    for (Attribute Each :
-         Builder.GetInsertBlock()->getParent()->getAttributes().getFnAttrs())
-      if (Each.isStringAttribute() &&
-          Each.getKindAsString().starts_with("target-"))
-        Failure->addFnAttr(Each);
-    for (Attribute::AttrKind Kind : {Attribute::Cold, Attribute::NoInline,
-                                     Attribute::NoReturn, Attribute::NoUnwind})
-      Failure->addFnAttr(Kind);
-    IRBuilder<> Body(BasicBlock::Create(Context, "", Failure));
-    Type *Text = Body.getPtrTy();
-    Body.CreateCall(Code.getOrInsertFunction("taffo_range_failure",
-                                             Body.getVoidTy(), Text,
-                                             Body.getInt32Ty(), Text, Text),
-                    {Body.CreateGlobalString(File), Body.getInt32(Line),
-                     Body.CreateGlobalString(Variable),
-                     Body.CreateGlobalString(Range.str())});
+    Type *Text = At.getPtrTy();
+    Failure = declare("taffo.failure", Text);
+    Failure->addFnAttr(Attribute::Cold);
+    Failure->setDoesNotReturn();
+    IRBuilder<> Body(&Failure->front());
+    auto *Layout = StructType::get(Text, Body.getInt32Ty(), Text, Text);
+    SmallVector<Value *, 4> Arguments;
+    for (auto [Index, Ty] : enumerate(Layout->elements()))
+      Arguments.push_back(Body.CreateLoad(
+          Ty, Body.CreateStructGEP(Layout, Failure->getArg(0), Index)));
+    Body.CreateCall(
+        Code.getOrInsertFunction(
+            "taffo_range_failure",
+            FunctionType::get(Body.getVoidTy(), Layout->elements(), false)),
+        Arguments);
     Body.CreateCall(Code.getOrInsertFunction("abort", Body.getVoidTy()));
     Body.CreateUnreachable();
   }
-
-  Instruction *Next = &*Builder.GetInsertPoint();
-  DebugLoc Where = Builder.getCurrentDebugLocation();
+  Instruction *Next = &*At.GetInsertPoint();
+  DebugLoc Where = At.getCurrentDebugLocation();
   Instruction *End = SplitBlockAndInsertIfThen(
-      Builder.CreateNot(Holds), Next, /*Unreachable=*/true,
-      MDBuilder(Context).createUnlikelyBranchWeights());
-  CallInst::Create(Failure, "", End->getIterator())->setDebugLoc(Where);
-  Builder.SetInsertPoint(Next);
+      At.CreateNot(Holds), Next, /*Unreachable=*/true,
+      MDBuilder(Code.getContext()).createUnlikelyBranchWeights());
+  CallInst::Create(Failure, Message, "", End->getIterator())
+      ->setDebugLoc(Where);
+  At.SetInsertPoint(Next);
+}
+
+void Checks::failUnless(Value *Holds, StringRef File, unsigned Line,
+                        StringRef Variable, Interval Range) {
+  Constant *Message = messageFor(File, Line, Variable, Range);
+  if (!Compute.IsCompact)
+    return branchUnless(Builder, Holds, Message);
+  if (!Require) {
+    Require = declare("taffo.require", {Holds->getType(), Message->getType()});
+    IRBuilder<> Body(ReturnInst::Create(Code.getContext(), &Require->front()));
+    branchUnless(Body, Require->getArg(0), Require->getArg(1));
+  }
+  Builder.CreateCall(Require, {Holds, Message});
 }
 
 void Checks::require(Value *Holds, const Part &Of, Interval Declared) {

@@ -33,6 +33,12 @@ public:
   OverflowMode mode() const { return Mode; }
 
 private:
+  llvm::Function *declare(llvm::StringRef Name,
+                          llvm::ArrayRef<llvm::Type *> Parameters);
+  llvm::Constant *messageFor(llvm::StringRef File, unsigned Line,
+                             llvm::StringRef Variable, Interval Range);
+  void branchUnless(llvm::IRBuilderBase &At, llvm::Value *Holds,
+                    llvm::Value *Message);
   void failUnless(llvm::Value *Holds, llvm::StringRef File, unsigned Line,
                   llvm::StringRef Variable, Interval Range);
   Interval clampedTo(const Assumption &Assumed) const;
@@ -41,8 +47,12 @@ private:
   llvm::IRBuilderBase &Builder;
   Arithmetic &Compute;
   OverflowMode Mode;
-  /// One cold function for each message keeps the checks themselves short.
-  llvm::StringMap<llvm::Function *> Failures;
+  llvm::StringMap<llvm::Constant *> Texts;
+  llvm::DenseMap<llvm::Constant *, llvm::GlobalVariable *> Messages;
+  /// Reports a message and aborts.
+  llvm::Function *Failure = nullptr;
+  /// Does so unless its first argument holds, which spares the caller a branch.
+  llvm::Function *Require = nullptr;
 };
 
 /// \p IfTrue or \p IfFalse, which have one format.

@@ -8,6 +8,7 @@
 
 #include "convert/Checks.h"
 #include "convert/Interfaces.h"
+#include "convert/Rare.h"
 #include "convert/Shortcuts.h"
 #include "estimate/Steps.h"
 
@@ -24,6 +25,7 @@ struct Progress {
   const Graph &Flow;
   const Plan &Chosen;
   const Board &Profile;
+  DenseSet<const Instruction *> Rare;
   MapVector<Function *, Function *> Changed{};
   DenseMap<const Use *, Graph::User> Consumers{};
   std::vector<Number> Numbers{};
@@ -168,6 +170,8 @@ Number Rewriter::computeMath(NodeId Id) {
         *Each.LeadsToCheck,
         Each.LeadsToCheck->Says.Range.value_or(Interval::unbounded()));
   }
+  Arguments.front().Range =
+      rangeToCover(Each, Chosen[Id], Arguments.front().Range);
   return Compute.call(Each.Function, Arguments, Chosen[Id].Form.inRegister(),
                       Chosen[Id].Wanted);
 }
@@ -371,6 +375,7 @@ void Rewriter::rewriteCall(CallBase &Site, Function &Callee) {
 
 void Rewriter::rewriteInstruction(Instruction &I) {
   Builder.SetInsertPoint(&I);
+  Compute.IsCompact = State.Rare.contains(&I);
   auto *Site = dyn_cast<CallBase>(&I);
   if (Function *Callee =
           Site ? State.Changed.lookup(Site->getCalledFunction()) : nullptr)
@@ -425,6 +430,7 @@ void Rewriter::completePhi(PHINode &Old, PHINode *New) {
   for (Use &Incoming : Old.incoming_values()) {
     BasicBlock *Block = Old.getIncomingBlock(Incoming);
     Builder.SetInsertPoint(Block->getTerminator());
+    Compute.IsCompact = State.Rare.contains(Block->getTerminator());
     Value *&Passed = Known[Block];
     Passed = Passed ? Passed : passed(Incoming);
     if (New)
@@ -483,7 +489,7 @@ void applyPlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
                const Board &Profile) {
   if (!Chosen.changesCode())
     return;
-  Progress State{Flow, Chosen, Profile};
+  Progress State{Flow, Chosen, Profile, findRareCode(Flow, From, Chosen)};
   State.Numbers.resize(Flow.size());
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     for (auto [Index, In] : enumerate(Flow[Id].Inputs))
@@ -519,6 +525,8 @@ void applyPlan(const Graph &Flow, const Subject &From, const Plan &Chosen,
   }
   for (auto [Old, New] : State.Changed)
     Old->eraseFromParent();
+  if (!State.Rare.empty())
+    for_each(From.Whole.modules(), inlineUnshared);
 }
 
 } // namespace taffo

@@ -17,10 +17,43 @@ Format sized(Format Form, Type *Ty) {
   return Form.inRegister();
 }
 
+int kindOf(Format Form) {
+  return Form.isScaled() ? 0 : Form.isIeee() ? -Form.Bits : Form.Bits;
+}
+
+/// Its sign and its exponent.
+int classOf(double X) {
+  return X == 0 ? 0 : (X < 0 ? -1 : 1) * (std::min(std::ilogb(X), 2048) + 2048);
+}
+
 } // namespace
 
 Interval usableRange(Interval Range) {
   return Range.hasNumbers() ? Range.withNaN(false) : Interval::point(0);
+}
+
+Interval rangeToCover(const Node &Each, const Step &Chosen, Interval Range) {
+  if (!Chosen.IsShared)
+    return Range;
+  // To three significant bits.
+  auto RoundUp = [](double X) {
+    int Power = 0;
+    double Steps = std::ceil(8 * std::frexp(X, &Power));
+    return std::ldexp(Steps, Power - 3);
+  };
+  auto Holds = [](Format Form, Interval Values) {
+    return !Form.isFixed() || Form.span().contains(Values);
+  };
+  Interval Wider =
+      Interval::between(-RoundUp(-Range.lo()), RoundUp(Range.hi()));
+  Interval Results = rangeOf(Each.Function, {&Wider, 1});
+  // Beside a pole, a wider range would cost accuracy.
+  return Results.isFinite() && Holds(Chosen.Operands.front(), Wider) &&
+                 Holds(Chosen.Form, Results) &&
+                 Results.magnitude() <=
+                     1.25 * rangeOf(Each.Function, {&Range, 1}).magnitude()
+             ? Wider
+             : Range;
 }
 
 const Core &StepPrices::coreOf(NodeId Id) const {
@@ -95,6 +128,7 @@ std::optional<Price> StepPrices::price(NodeId Id, const Step &Chosen,
   case Op::Divide:
     return priceDivide(Processor, In[0], In[1], Out, Chosen.Share, Chosen.Mode);
   case Op::Math:
+    In[0].Range = rangeToCover(Each, Chosen, In[0].Range);
     return priceCall(Processor, Profile, Each.Function, {In.data(), In.size()},
                      Out, Chosen.Wanted);
   case Op::Compare:
@@ -112,10 +146,16 @@ double StepPrices::conversionCycles(const Instruction &At, Type *Ty,
                                     Operand From, Format To) const {
   if (From.Form.inRegister() == To.inRegister())
     return 0;
-  return priceConvert(Whole.coreOf(*At.getModule()),
-                      {sized(From.Form, Ty), usableRange(From.Range)},
-                      sized(To, Ty), Rounding::Down)
-      .Cycles;
+  const Core &Processor = Whole.coreOf(*At.getModule());
+  From = {sized(From.Form, Ty), usableRange(From.Range)};
+  To = sized(To, Ty);
+  auto [Known, IsNew] = Conversions.try_emplace(
+      {&Processor,
+       {kindOf(From.Form), From.Form.Fraction, kindOf(To), To.Fraction},
+       {classOf(From.Range.lo()), classOf(From.Range.hi())}});
+  if (IsNew)
+    Known->second = priceConvert(Processor, From, To, Rounding::Down).Cycles;
+  return Known->second;
 }
 
 Inexactness StepPrices::inexactness(NodeId Id, ArrayRef<Step> Steps, Price Own,

@@ -32,10 +32,17 @@ private:
   const Graph &Flow;
   const Program &Whole;
   const Board &Profile;
+  /// Conversions cost the same for ranges whose ends have the same exponents.
+  mutable std::map<
+      std::tuple<const Core *, std::array<int, 4>, std::array<int, 2>>, double>
+      Conversions;
 };
 
 /// The range to compute \p In with: finite, and zero where it never runs.
 Interval usableRange(Interval Range);
+/// The arguments that the call \p Each, which gets those in \p Range, is made
+/// for.
+Interval rangeToCover(const Node &Each, const Step &Chosen, Interval Range);
 
 } // namespace taffo
 

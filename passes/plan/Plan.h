@@ -48,6 +48,9 @@ struct Step {
   llvm::SmallVector<Format, 2> Operands;
   Rounding Mode = Rounding::Down;
   Accuracy Wanted;
+  /// For a call: whether it covers a round range, so that others can use its
+  /// code.
+  bool IsShared = false;
   /// For a quotient that need not be exact: the relative error that it may
   /// have.
   double Share = 0;

@@ -149,6 +149,14 @@ void Program::changed() {
     }
   }
   orderFunctions();
+  InMainThread.clear();
+  for (Function *F : Order)
+    if (F->getName() == "main" ||
+        (isClosed(*F) && all_of(callsTo(*F), [&](const Call &Each) {
+           return Each.Is == Call::Direct &&
+                  isInMainThread(*Each.Site->getFunction());
+         })))
+      InMainThread.insert(F);
 }
 
 void Program::orderFunctions() {

@@ -79,6 +79,11 @@ public:
     return Recursive.contains(&F);
   }
 
+  /// Whether \p F is known to be run by no other thread and no interrupt.
+  bool isInMainThread(const llvm::Function &F) const {
+    return InMainThread.contains(&F);
+  }
+
   llvm::DominatorTree &dominators(llvm::Function &F) const;
   llvm::LoopInfo &loops(llvm::Function &F) const;
   llvm::ScalarEvolution &evolution(llvm::Function &F) const;
@@ -96,6 +101,7 @@ private:
   llvm::DenseMap<const llvm::Function *, llvm::SmallVector<Call, 1>> Callers;
   llvm::DenseSet<const llvm::Function *> Closed;
   llvm::DenseSet<const llvm::Function *> Recursive;
+  llvm::DenseSet<const llvm::Function *> InMainThread;
 };
 
 /// Whether the body of \p F is the one that its callers run.

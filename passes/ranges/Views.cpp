@@ -40,6 +40,7 @@ private:
   int64_t countElements();
   Access describe(Instruction &I, bool Writes);
   bool isComparable(const Access &A, const Access &B) const;
+  bool shareCall(const Access &A, const Access &B) const;
   bool mayReach(const Access &First, const Access &Then, const Moment &Since);
   const Access *lastOverwrite(const Access &Read) const;
   std::optional<View> viewOf(const Access &Read);
@@ -151,6 +152,14 @@ bool SlotReader::isComparable(const Access &A, const Access &B) const {
   return runsOnce(A.When) && runsOnce(B.When);
 }
 
+/// Whether they are comparable within one call of a function that has several.
+/// That is enough after an overwrite, which cuts off the earlier calls.
+bool SlotReader::shareCall(const Access &A, const Access &B) const {
+  return !A.When.empty() && !B.When.empty() &&
+         A.When.front()->getFunction() == B.When.front()->getFunction() &&
+         From.Whole.isInMainThread(*A.When.front()->getFunction());
+}
+
 /// Whether \p Then may touch a place after \p First did, with no \p Since
 /// between them.
 bool SlotReader::mayReach(const Access &First, const Access &Then,
@@ -158,7 +167,7 @@ bool SlotReader::mayReach(const Access &First, const Access &Then,
   if (!First.Touched.empty() && !Then.Touched.empty() &&
       !First.Touched.anyCommon(Then.Touched))
     return false;
-  if (!isComparable(First, Then))
+  if (!isComparable(First, Then) && (Since.empty() || !shareCall(First, Then)))
     return true;
   if (!Since.empty() && Order.isEarlier(First.When, Since))
     return false;
@@ -175,7 +184,8 @@ bool SlotReader::mayReach(const Access &First, const Access &Then,
 const Access *SlotReader::lastOverwrite(const Access &Read) const {
   SmallVector<const Access *> Before;
   for (const Access &Write : Writes)
-    if (!Write.Ends.empty() && isComparable(Write, Read) &&
+    if (!Write.Ends.empty() &&
+        (isComparable(Write, Read) || shareCall(Write, Read)) &&
         Write.Touched.anyCommon(Read.Touched) &&
         !(Write.Sweeps &&
           any_of(Read.When,

@@ -233,7 +233,8 @@ void addPlainAttempts(const Request &P, std::vector<Attempt> &Attempts) {
 }
 
 /// The ways that give up low bits of 32-bit factors.
-void addNarrowAttempts(const Request &P, std::vector<Attempt> &Attempts) {
+void addNarrowAttempts(const Request &P, double Tolerance,
+                       std::vector<Attempt> &Attempts) {
   int BitsA = static_cast<int>(P.A.signedBits());
   int BitsB = static_cast<int>(P.B.signedBits());
   // Equal lengths lose least; but a constant may happen to round well.
@@ -242,7 +243,12 @@ void addNarrowAttempts(const Request &P, std::vector<Attempt> &Attempts) {
       if (Skew > 0 && !P.B.isConstant())
         break;
       int KeptB = std::min(BitsB, std::max(Total / 2 - Skew, Total - BitsA));
-      Request Short = narrowed(P, BitsA - (Total - KeptB), BitsB - KeptB);
+      int FromA = BitsA - (Total - KeptB);
+      // Most are far too coarse, and not worth building.
+      if (FromA > 0 &&
+          std::ldexp(P.B.magnitude(), FromA - P.Right - 1) > Tolerance)
+        continue;
+      Request Short = narrowed(P, FromA, BitsB - KeptB);
       if (productFitsWord(Short.A, Short.B))
         Attempts.push_back(byLowWord(Short));
     }
@@ -274,7 +280,7 @@ Attempt cheapestProduct(Request P, double Tolerance) {
   }
   addPlainAttempts(P, Attempts);
   if (Tolerance > Usual)
-    addNarrowAttempts(P, Attempts);
+    addNarrowAttempts(P, Tolerance, Attempts);
 
   Attempt Best = Attempts.front();
   double BestCycles = Code.cyclesFor(Best.Bits);

@@ -221,15 +221,22 @@ void Attempt::complete() const {
   DominatorTree Tree(F);
   SmallVector<BasicBlock *> Blocks;
   Tree.getDescendants(Choice->getSuccessor(0), Blocks);
-  for (BasicBlock *Block : Blocks) {
-    auto *Site = dyn_cast<CallInst>(&Block->front());
-    if (!Site || !isa<UnreachableInst>(Site->getNextNode()) ||
-        !Site->getCalledOperand()->getName().starts_with("taffo.failure") ||
-        Tree.dominates(Commit, Block))
-      continue;
-    Block->getTerminator()->eraseFromParent();
+  SmallVector<CallInst *> Failures;
+  for (BasicBlock *Block : Blocks)
+    for (Instruction &I : *Block)
+      if (auto *Site = dyn_cast<CallInst>(&I);
+          Site && !Tree.dominates(Commit, Block))
+        if (StringRef Name = Site->getCalledOperand()->getName();
+            Name.starts_with("taffo.failure") ||
+            Name.starts_with("taffo.require"))
+          Failures.push_back(Site);
+  for (CallInst *Site : Failures) {
+    Instruction *End = Site->getNextNode();
+    if (Site->arg_size() == 2)
+      End = SplitBlockAndInsertIfThen(
+          IRBuilder<>(Site).CreateNot(Site->getArgOperand(0)), Site, true);
+    ReplaceInstWithInst(End, BranchInst::Create(Choice->getSuccessor(1)));
     Site->eraseFromParent();
-    BranchInst::Create(Choice->getSuccessor(1), Block);
   }
   decide(*Choice, true);
 }

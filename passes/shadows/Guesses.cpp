@@ -46,8 +46,6 @@ private:
   const Plan &Chosen;
   Frequencies Runs;
   DenseMap<const BasicBlock *, double> Cycles;
-  /// Those that no other thread and no interrupt runs.
-  DenseSet<const Function *> InMainThread;
 };
 
 Finder::Finder(const Graph &Flow, const Subject &From, const Plan &Chosen)
@@ -55,14 +53,6 @@ Finder::Finder(const Graph &Flow, const Subject &From, const Plan &Chosen)
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     if (Instruction *Place = Flow.placeOf(Id))
       Cycles[Place->getParent()] += Chosen[Id].TunedCycles;
-  for (Function *F : From.Whole.functions())
-    if (F->getName() == "main" ||
-        (From.Whole.isClosed(*F) &&
-         all_of(From.Whole.callsTo(*F), [&](const Call &Each) {
-           return Each.Is == Call::Direct &&
-                  InMainThread.contains(Each.Site->getFunction());
-         })))
-      InMainThread.insert(F);
 }
 
 bool Finder::needsGuess(Instruction *Access) const {
@@ -97,7 +87,7 @@ bool Finder::describe(CopiedArray &Each, ObjectId Owner,
       any_of(
           concat<Instruction *const>(Place.Loads, Place.Stores, Place.Fills),
           [&](Instruction *I) {
-            return !InMainThread.contains(I->getFunction());
+            return !From.Whole.isInMainThread(*I->getFunction());
           }))
     return false;
   // Putting back what was never written could fail a final range's check.

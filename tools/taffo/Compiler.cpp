@@ -158,14 +158,18 @@ Expected<std::string> runBackEnd(Part &Code, OutputKind Kind) {
       clang::Backend_EmitObj, clang::Backend_EmitAssembly,
       clang::Backend_EmitBC, clang::Backend_EmitLL};
   (*Clang)->getCodeGenOpts().PassBuilderCallbacks.emplace_back(extendOptimizer);
+  // Naming new values takes time, and shows only in text.
+  LLVMContext &Context = Code.Code->getContext();
+  Context.setDiscardValueNames(Kind == OutputKind::Object);
   SmallString<0> Bytes;
   clang::emitBackendOutput(
       **Clang, (*Clang)->getCodeGenOpts(), Code.Code->getDataLayoutStr(),
       Code.Code.get(), Actions[static_cast<size_t>(Kind)],
       vfs::getRealFileSystem(), std::make_unique<raw_svector_ostream>(Bytes));
+  Context.setDiscardValueNames(false);
   if ((*Clang)->getDiagnostics().hasErrorOccurred())
     return alreadyReported();
-  if (Error Problem = checkDiagnostics(Code.Code->getContext()))
+  if (Error Problem = checkDiagnostics(Context))
     return Problem;
   return Bytes.str().str();
 }

@@ -153,11 +153,14 @@ Value *emitOperation(IRBuilderBase &B, const Recipe &Code, const Step &S,
   }
 }
 
+/// A call takes about as much room as anything shorter.
+constexpr size_t LongInRareCode = 12;
+
 class Emitter {
 public:
   Emitter(IRBuilderBase &Builder, ArrayRef<Value *> Inputs,
-          ArrayRef<recipes::Word> Results)
-      : Builder(Builder), Code(Results.front().recipe()),
+          ArrayRef<recipes::Word> Results, bool IsCompact)
+      : Builder(Builder), Code(Results.front().recipe()), IsCompact(IsCompact),
         Used(Code.stepsFor(Results)), Values(Used.size()),
         LastUse(Used.size()) {
     bool NeedsDefinedBits = false;
@@ -193,7 +196,8 @@ public:
         Length += Code.steps()[Index].Does != Op::Assume;
         Branches |= Code.steps()[Index].Branch.has_value();
       }
-    if (Length < recipes::LongRecipe && !Branches)
+    if (Length < (IsCompact ? LongInRareCode : recipes::LongRecipe) &&
+        !Branches)
       emitSteps(Builder, Stage, Values);
     else
       emitCall(Stage, End, Name);
@@ -272,7 +276,8 @@ private:
     auto AddOperand = [&](unsigned Index) {
       const Step &S = Code.steps()[Index];
       Print.add(S.Width);
-      Print.add(S.Does == Op::Constant ? S.Immediate : 0);
+      Print.add(S.Does == Op::Constant && !is_contained(In, Index) ? S.Immediate
+                                                                   : 0);
       Print.add(find(In, Index) - In.begin());
       Print.add(find(Stage, Index) - Stage.begin());
     };
@@ -334,8 +339,15 @@ private:
     SmallVector<unsigned> Out;
     SmallVector<Value *> Arguments;
     for (unsigned Index : Stage) {
+      // With the factor as an argument, products by any constant share their
+      // code.
+      bool PassesConstants = IsCompact &&
+                             (Name == "multiply" || Name == "divide") &&
+                             is_contained({Op::Mul, Op::MulWide, Op::MulHigh},
+                                          Code.steps()[Index].Does);
       for (unsigned Operand : Code.steps()[Index].Operands)
-        if (Values[Operand] && Code.steps()[Operand].Does != Op::Constant &&
+        if (Values[Operand] &&
+            (Code.steps()[Operand].Does != Op::Constant || PassesConstants) &&
             !is_contained(In, Operand)) {
           In.push_back(Operand);
           Arguments.push_back(Values[Operand]);
@@ -346,8 +358,10 @@ private:
     std::string FullName =
         ("taffo." + Name + "." + fingerprint(Stage, In, Out)).str();
     Function *F = Builder.GetInsertBlock()->getModule()->getFunction(FullName);
-    Value *Call =
+    CallInst *Call =
         Builder.CreateCall(F ? F : define(FullName, Stage, In, Out), Arguments);
+    if (IsCompact)
+      Call->setIsNoInline();
     for (auto [Position, Index] : enumerate(Out))
       Values[Index] =
           Out.size() == 1 ? Call : Builder.CreateExtractValue(Call, Position);
@@ -355,6 +369,7 @@ private:
 
   IRBuilderBase &Builder;
   const Recipe &Code;
+  bool IsCompact;
   std::vector<bool> Used;
   std::vector<Value *> Values;
   /// The last step that reads each step; past the end for a result.
@@ -365,9 +380,9 @@ private:
 
 SmallVector<Value *, 2> emit(IRBuilderBase &Builder, StringRef Name,
                              ArrayRef<Value *> Inputs,
-                             ArrayRef<recipes::Word> Results) {
+                             ArrayRef<recipes::Word> Results, bool IsCompact) {
   const Recipe &Code = Results.front().recipe();
-  Emitter Out(Builder, Inputs, Results);
+  Emitter Out(Builder, Inputs, Results, IsCompact);
   size_t Begin = 0;
   // Inside another operation, a reciprocal has nothing to be shared with.
   if (Name == "divide")

@@ -16,11 +16,13 @@ namespace taffo {
 
 /// Emits \p Results, which are steps of one recipe or empty. A long stage
 /// becomes a call to a pure function named after \p Name, and equal stages and
-/// equal tables are shared across the module.
+/// equal tables are shared across the module. With \p IsCompact, shorter stages
+/// are calls too, and none is inlined.
 llvm::SmallVector<llvm::Value *, 2> emit(llvm::IRBuilderBase &Builder,
                                          llvm::StringRef Name,
                                          llvm::ArrayRef<llvm::Value *> Inputs,
-                                         llvm::ArrayRef<recipes::Word> Results);
+                                         llvm::ArrayRef<recipes::Word> Results,
+                                         bool IsCompact);
 
 } // namespace taffo
 
