@@ -31,8 +31,13 @@ constexpr double FringeWeight = 1.0 / 1024;
 /// filling an array hardly make up for slowing float code that computes with
 /// it.
 constexpr double ReaderWeight = 4;
-/// The share of a loop nest's loads that tiling is counted on to save.
-constexpr double SharedLoads = 0.25;
+/// The shares of a load that tiling, and unrolling alone, are counted on to
+/// save.
+constexpr double SharedLoads = 0.8, Unrolled = 0.3;
+constexpr double FloatRegisters = 32;
+/// With an FPU, a smaller share of the whole is within what merely simplifying
+/// the code may cost.
+constexpr double LeastGain = 0.01;
 /// Settles a tie in favour of what the user annotated.
 constexpr double Preference = 0.5;
 
@@ -61,6 +66,7 @@ public:
   std::vector<bool> choose();
 
 private:
+  double savedShareOf(NodeId Id) const;
   unsigned relianceOn(NodeId Id) const { return State.Classes.size() + Id; }
   const Function *functionOf(NodeId Id) const {
     const Instruction *Place = Flow.placeOf(Id);
@@ -77,23 +83,32 @@ private:
   std::vector<Entry> Entries;
 };
 
+/// What reshaping is counted on to save of the load \p Id. Only beside an FPU
+/// does that matter, and an accelerator's float loops are reshaped too.
+double Ledger::savedShareOf(NodeId Id) const {
+  const Core &Processor = State.Prices.coreOf(Id);
+  BasicBlock *Block = Flow.placeOf(Id)->getParent();
+  const Loop *Inner =
+      State.From.Whole.loops(*Block->getParent()).getLoopFor(Block);
+  if (!Processor.HasFloatUnit || !Processor.isBareMetal() ||
+      State.From.Whole.modules().size() > 1 || !Inner ||
+      !Inner->getParentLoop())
+    return 0;
+  if (Inner->getParentLoop()->getSubLoops().size() == 1)
+    return SharedLoads;
+  // LLVM unrolls a short float loop in full, and keeps its row in registers.
+  return State.From.Integers.trips(*Inner).Bound <= FloatRegisters ? 0
+                                                                   : Unrolled;
+}
+
 void Ledger::addNode(NodeId Id, Price Own) {
   double Runs = State.Runs.of(Flow.placeOf(Id));
   double Gain =
       Runs * (Timing.inFloat(Id) - Caution * Timing.converted(Id, Own.Cycles));
   if (!Flow[Id].Parts.empty() && !State.Prices.coreOf(Id).HasFloatUnit)
     Gain += Preference * std::max(Runs, 1.0);
-  // Converted loop nests are tiled, and so share some of their loads.
-  if (const Core &Processor = State.Prices.coreOf(Id);
-      Flow[Id].Is == Op::Load && Processor.HasFloatUnit &&
-      Processor.isBareMetal()) {
-    BasicBlock *Block = Flow.placeOf(Id)->getParent();
-    const Loop *Inner =
-        State.From.Whole.loops(*Block->getParent()).getLoopFor(Block);
-    if (Inner && Inner->getParentLoop() &&
-        Inner->getParentLoop()->getSubLoops().size() == 1)
-      Gain += Runs * SharedLoads * Processor.Cycles.Load;
-  }
+  if (Flow[Id].Is == Op::Load)
+    Gain += Runs * savedShareOf(Id) * State.Prices.coreOf(Id).Cycles.Load;
   Entries.push_back({Id, State.ClassIndex[Id], Gain});
 }
 
@@ -210,6 +225,15 @@ std::vector<bool> Ledger::choose() {
     return IsData[Id] && ((Is >= Op::Add && Is <= Op::Math) ||
                           Is == Op::Compare || Is == Op::ToInteger);
   };
+  double Total = 0, Gain = 0;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    Total += State.Runs.of(Flow.placeOf(Id)) * State.Prices.floatCycles(Id);
+  for (const Entry &Each : Entries)
+    Gain += Each.applies(Best) ? Each.Amount : 0;
+  if (State.Profile.Main.HasFloatUnit && !State.Profile.Accelerator &&
+      Gain < LeastGain * Total)
+    return std::vector<bool>(Best.size());
+
   DenseMap<const Function *, double> Gains;
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     if (Computes(Id))

@@ -18,6 +18,7 @@
 #include "llvm/IR/InstrTypes.h"
 
 namespace llvm {
+class FCmpInst;
 class IRBuilderBase;
 } // namespace llvm
 

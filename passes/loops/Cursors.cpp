@@ -175,9 +175,21 @@ void walk(const Row &Each, Value *Start, Value *End, Loop &L,
 } // namespace
 
 bool walkWithCursors(Loop &L, LoopContext &In) {
-  if (!L.isLoopSimplifyForm())
+  // Code for an FPU is scheduled better as it is.
+  auto UsesUnit = [](BasicBlock *Block) {
+    return any_of(*Block, [](Instruction &I) {
+      return isa<BinaryOperator>(I) && I.getType()->isFPOrFPVectorTy();
+    });
+  };
+  if (!L.isLoopSimplifyForm() || any_of(L.blocks(), UsesUnit))
     return false;
   SmallVector<Row> Rows = rowsOf(L, In);
+  // With registers to spare, LLVM does well by one or two in a loop without
+  // checks.
+  if (const auto &Target = In.Analyses.getResult<TargetIRAnalysis>(In.F);
+      Rows.size() <= 2 && L.getExitingBlock() &&
+      Target.getNumberOfRegisters(Target.getRegisterClassForType(false)) > 16)
+    return false;
   SCEVExpander Expander(In.Evolution, "cursor");
   Instruction *Entry = L.getLoopPreheader()->getTerminator();
   erase_if(Rows, [&](const Row &Each) {
