@@ -41,12 +41,19 @@ private:
   void requireLarge(const CopiedArray &Each, Value *Copy, Value *Exact,
                     bool MayBeZero);
   Value *rebase(Value *Address, Value *Copy);
+  BranchInst *cloneNest();
+  Value *useCopy(const CopiedArray &Each);
 
   Loop &Nest;
   ArrayRef<CopiedArray> Arrays;
   Seeds &Annotations;
   Function &F;
   IRBuilder<> Builder;
+  ValueToValueMapTy Clones;
+  /// The branches into the clone and out of it.
+  Instruction *Enters = nullptr, *Leaves = nullptr;
+  /// Its stores to copies with a guessed range.
+  SmallVector<std::pair<StoreInst *, const Part *>> Stores;
 };
 
 void Maker::require(Value *Holds) {
@@ -82,7 +89,7 @@ void Maker::copy(const CopiedArray &Each, Value *From, Value *To) {
 void Maker::requireLarge(const CopiedArray &Each, Value *Copy, Value *Exact,
                          bool MayBeZero) {
   // Small elements count down, and large ones up.
-  Value *Before = nullptr, *After = nullptr;
+  Value *After = nullptr;
   BasicBlock *Entry = Builder.GetInsertBlock();
   forEachElement(Each, [&](Value *Index) {
     Value *IsLarge = Builder.CreateFCmpOGE(
@@ -96,8 +103,7 @@ void Maker::requireLarge(const CopiedArray &Each, Value *Copy, Value *Exact,
                              Builder.getInt32(-LargeForEachSmall)));
     auto *Sum = PHINode::Create(Vote->getType(), 2, "",
                                 Builder.GetInsertBlock()->begin());
-    Before = Sum;
-    After = Builder.CreateAdd(Before, Builder.CreateFreeze(Vote));
+    After = Builder.CreateAdd(Sum, Builder.CreateFreeze(Vote));
     Sum->addIncoming(Builder.getInt32(0), Entry);
     Sum->addIncoming(After, Sum->getParent());
   });
@@ -115,23 +121,14 @@ Value *Maker::rebase(Value *Address, Value *Copy) {
   return Builder.Insert(Moved);
 }
 
-Attempt Maker::make() {
+/// Gives the branch that chooses between the nest and its clone.
+BranchInst *Maker::cloneNest() {
   LLVMContext &Context = F.getContext();
-  BasicBlock *Exit = Nest.getUniqueExitBlock(), *Header = Nest.getHeader();
-  BasicBlock *Before = Nest.getLoopPreheader();
+  BasicBlock *Exit = Nest.getUniqueExitBlock(),
+             *Before = Nest.getLoopPreheader();
   BasicBlock *Usual = SplitBlock(Before, Before->getTerminator());
   auto *Start = BasicBlock::Create(Context, "", &F, Usual);
   auto *Finish = BasicBlock::Create(Context, "", &F, Usual);
-  Before->getTerminator()->eraseFromParent();
-  Builder.SetInsertPoint(Before);
-  Attempt Made{Builder.CreateCondBr(
-                   Builder.CreateFreeze(PoisonValue::get(Builder.getInt1Ty())),
-                   Start, Usual,
-                   MDBuilder(Context).createLikelyBranchWeights()),
-               nullptr,
-               {}};
-
-  ValueToValueMapTy Clones;
   SmallVector<BasicBlock *> Blocks;
   for (BasicBlock *Block : Nest.blocks())
     Clones[Block] = Blocks.emplace_back(CloneBasicBlock(Block, Clones, "", &F));
@@ -145,43 +142,52 @@ Attempt Maker::make() {
                      RF_IgnoreMissingLocals | RF_NoModuleLevelChanges);
     Result.addIncoming(Own, Finish);
   }
-  Instruction *Enters =
-      BranchInst::Create(cast<BasicBlock>(Clones[Header]), Start);
-  Instruction *Leaves = BranchInst::Create(Exit, Finish);
+  Enters =
+      BranchInst::Create(cast<BasicBlock>(Clones[Nest.getHeader()]), Start);
+  Leaves = BranchInst::Create(Exit, Finish);
 
-  SmallVector<Value *> Copies;
-  SmallVector<std::pair<StoreInst *, const Part *>> Stores;
-  for (const CopiedArray &Each : Arrays) {
-    Builder.SetInsertPoint(&F.getEntryBlock().front());
-    Value *Copy = Copies.emplace_back(
-        Builder.CreateAlloca(ArrayType::get(Each.Real, Each.Elements)));
-    const Part *Range = nullptr;
-    Builder.SetInsertPoint(Enters);
-    if (Each.Size) {
-      Seed Origin;
-      Origin.IsProfiled = true;
-      Range = &Annotations.addFinalRange(
-          Origin, "",
-          Interval::between(-Headroom, Headroom) * Interval::point(*Each.Size));
-      insertMark({Mark::Object, Range, 0}, Copy, Enters);
-    }
-    if (isa<Argument, LoadInst, CallBase, PHINode, SelectInst>(Each.Base))
-      require(Builder.CreateIsNotNull(Each.Base));
-    copy(Each, Each.Base, Copy);
-    if (Each.Size)
-      requireLarge(Each, Copy, Each.Base, true);
-    for (Instruction *Access : Each.Accesses) {
-      auto *Own = cast<Instruction>(Clones[Access]);
-      Use &Address = Own->getOperandUse(isa<StoreInst>(Own));
-      Builder.SetInsertPoint(Own);
-      Address = rebase(Address, Copy);
-      setLoadStoreAlignment(Own,
-                            std::min(getLoadStoreAlignment(Own), Align(4)));
-      if (Range && isa<StoreInst>(Own))
-        Stores.emplace_back(cast<StoreInst>(Own), Range);
-    }
+  Before->getTerminator()->eraseFromParent();
+  Builder.SetInsertPoint(Before);
+  return Builder.CreateCondBr(
+      Builder.CreateFreeze(PoisonValue::get(Builder.getInt1Ty())), Start, Usual,
+      MDBuilder(Context).createLikelyBranchWeights());
+}
+
+/// Fills a copy of \p Each before the clone, and has the clone work on it.
+Value *Maker::useCopy(const CopiedArray &Each) {
+  Builder.SetInsertPoint(&F.getEntryBlock().front());
+  Value *Copy = Builder.CreateAlloca(ArrayType::get(Each.Real, Each.Elements));
+  Builder.SetInsertPoint(Enters);
+  if (isa<Argument, LoadInst, CallBase, PHINode, SelectInst>(Each.Base))
+    require(Builder.CreateIsNotNull(Each.Base));
+  copy(Each, Each.Base, Copy);
+  const Part *Range = nullptr;
+  if (Each.Size) {
+    Seed Origin;
+    Origin.IsProfiled = true;
+    double Most = Headroom * *Each.Size;
+    Range =
+        &Annotations.addFinalRange(Origin, "", Interval::between(-Most, Most));
+    insertMark({Mark::Object, Range, 0}, Copy, Enters);
+    requireLarge(Each, Copy, Each.Base, true);
   }
+  for (Instruction *Access : Each.Accesses) {
+    auto *Own = cast<Instruction>(Clones[Access]);
+    Use &Address = Own->getOperandUse(isa<StoreInst>(Own));
+    Builder.SetInsertPoint(Own);
+    Address = rebase(Address, Copy);
+    setLoadStoreAlignment(Own, std::min(getLoadStoreAlignment(Own), Align(4)));
+    if (Range && isa<StoreInst>(Own))
+      Stores.emplace_back(cast<StoreInst>(Own), Range);
+  }
+  return Copy;
+}
 
+Attempt Maker::make() {
+  Attempt Made{cloneNest(), nullptr, {}};
+  SmallVector<Value *> Copies;
+  for (const CopiedArray &Each : Arrays)
+    Copies.push_back(useCopy(Each));
   // Only the attempt is unrolled. In less code its checks reach their target.
   for (Loop *Rare : Nest.getLoopsInPreorder())
     Rare->setLoopAlreadyUnrolled();
@@ -232,6 +238,7 @@ void Attempt::complete() const {
           Failures.push_back(Site);
   for (CallInst *Site : Failures) {
     Instruction *End = Site->getNextNode();
+    // Rare code has no branch of its own.
     if (Site->arg_size() == 2)
       End = SplitBlockAndInsertIfThen(
           IRBuilder<>(Site).CreateNot(Site->getArgOperand(0)), Site, true);

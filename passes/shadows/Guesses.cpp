@@ -26,6 +26,16 @@ Value *baseOf(Value *Address) {
   return Address;
 }
 
+/// Whether \p Address is made from what a loop before \p Nest left behind.
+bool comesFromLoop(Value *Address, const Loop &Nest, const LoopInfo &Loops) {
+  auto *I = dyn_cast<Instruction>(Address);
+  const Loop *Home = I ? Loops.getLoopFor(I->getParent()) : nullptr;
+  if (Home && !Home->contains(&Nest) && !Nest.contains(Home))
+    return true;
+  return isa<GetElementPtrInst>(Address) &&
+         comesFromLoop(I->getOperand(0), Nest, Loops);
+}
+
 bool lacksRange(const Step &Each) {
   return is_contained(
       {Obstacle::Unbounded, Obstacle::Starved, Obstacle::Unverified}, Each.Why);
@@ -75,20 +85,23 @@ bool Finder::describe(CopiedArray &Each, ObjectId Owner,
   const Slot &Place = Memory.slot(Slots.front());
   int64_t Bytes = Each.Real->getScalarSizeInBits() / 8;
   Each.Elements = constantSizeOf(*Whole.Origin).value_or(0) / Bytes;
-  // LLVM has noted which functions only write through a pointer.
+  auto StartsAtBase = [&](Instruction *I) {
+    Value *Address = accessOf(*I).first;
+    return baseOf(Address) == Each.Base &&
+           !comesFromLoop(Address, Nest, From.Whole.loops(*I->getFunction()));
+  };
+  auto IsInMainThread = [&](Instruction *I) {
+    return From.Whole.isInMainThread(*I->getFunction());
+  };
   if (Place.Exposed || Each.Elements < LeastElements ||
       Memory.slotsIn(Owner, {Offsets::at(Bytes), Bytes}).empty() ||
-      none_of(Each.Accesses, IsaPred<LoadInst>) ||
-      any_of(
-          Each.Accesses,
-          [&](Instruction *I) {
-            return baseOf(accessOf(*I).first) != Each.Base;
-          }) ||
-      any_of(
+      !all_of(Each.Accesses, StartsAtBase) ||
+      !all_of(
           concat<Instruction *const>(Place.Loads, Place.Stores, Place.Fills),
-          [&](Instruction *I) {
-            return !From.Whole.isInMainThread(*I->getFunction());
-          }))
+          IsInMainThread))
+    return false;
+  // LLVM has noted which functions only write through a pointer.
+  if (none_of(Each.Accesses, IsaPred<LoadInst>))
     return false;
   // Putting back what was never written could fail a final range's check.
   const Node &Declared = Flow[Slots.front()];
@@ -107,7 +120,6 @@ bool Finder::describe(CopiedArray &Each, ObjectId Owner,
   if (!(Largest > 0x1p-64 && Largest < 0x1p64) || Declared.IsTested)
     return false;
   Each.Size = std::ldexp(1.0, std::ilogb(Largest));
-
   return true;
 }
 

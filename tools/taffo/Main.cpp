@@ -81,6 +81,11 @@ Error serve(CommandLine Command, const std::string &Prefix) {
           "--device-only needs a board with an accelerator, such as hero");
     Profile->Main = *std::exchange(Profile->Accelerator, std::nullopt);
   }
+  // A project that lays out its own memory may have far less stack than a
+  // generic board.
+  constexpr uint64_t MostOwnStack = 8 << 10;
+  if (!Command.ProjectCompiler.empty() || namesLinkerScript(Command.Clang))
+    Profile->Main.StackBytes = std::min(Profile->Main.StackBytes, MostOwnStack);
   Session Run(std::move(Command), std::move(*Profile), Prefix);
   return serve(Run);
 }

@@ -94,12 +94,7 @@ Words bareMetalLinkerArgs(const Session &Run) {
   const ClangArgs &User = Run.Command.Clang;
   Words Args = {"--gc-sections", "-znorelro", "--target2=rel",
                 "-L" + libraryDir(Processor)};
-  bool OwnScript = any_of(User, [](const ClangArg &Each) {
-    StringRef Value = Each.Value;
-    return Each.is({OPT_T}) ||
-           (Each.is({OPT_Wl_COMMA, OPT_Xlinker}) &&
-            (Value.starts_with("-T") || Value.starts_with("--script")));
-  });
+  bool OwnScript = namesLinkerScript(User);
   if (!OwnScript) {
     for (const auto &[Name, Region] : Processor.Memories)
       append(Args, {define("__" + Name, Region.Origin),
@@ -182,6 +177,15 @@ Error checkToolchain(const Session &Run) {
   if (Run.Profile.Accelerator)
     Check(*Run.Profile.Accelerator, true);
   return Problems;
+}
+
+bool namesLinkerScript(const ClangArgs &User) {
+  return any_of(User, [](const ClangArg &Each) {
+    StringRef Value = Each.Value;
+    return Each.is({OPT_T}) ||
+           (Each.is({OPT_Wl_COMMA, OPT_Xlinker}) &&
+            (Value.starts_with("-T") || Value.starts_with("--script")));
+  });
 }
 
 Words targetOptions(const Core &Processor) {

@@ -17,6 +17,8 @@ std::string runtimeLibrary(const Session &Run, const Core &Processor,
 /// Fails, naming the package to install, if the board needs what isn't there.
 llvm::Error checkToolchain(const Session &Run);
 
+bool namesLinkerScript(const ClangArgs &User);
+
 /// The options that select \p Processor's instruction set and ABI.
 Words targetOptions(const Core &Processor);
 

@@ -11,11 +11,16 @@
 // RUN: taffo --board host-soft -O2 -fwhole-program -S -emit-llvm %s -o - \
 // RUN:   | FileCheck %s
 // RUN: taffo --board host-soft -O2 -fwhole-program -S -emit-llvm %s -o - \
-// RUN:   -fopenmp | FileCheck %s --check-prefix=THREADS
+// RUN:   -fopenmp | FileCheck %s --check-prefix=NONE
+
+// Nor is there room for one on a stack that the project lays out itself.
+// RUN: taffo --board cortex-m3 -O2 -fwhole-program -S -emit-llvm %s -o - \
+// RUN:   -w -T own.ld | FileCheck %s --check-prefix=NONE
+
 // CHECK-LABEL: define {{.*}} @kernel(
 // CHECK: alloca [64 x
-// THREADS-LABEL: define {{.*}} @kernel(
-// THREADS-NOT: alloca [64 x
+// NONE-LABEL: define {{.*}} @kernel(
+// NONE-NOT: alloca [64 x
 
 #include "Inputs/inputs.h"
 
