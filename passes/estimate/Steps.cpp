@@ -1,5 +1,6 @@
 #include "estimate/Steps.h"
 
+#include "llvm/ADT/APFloat.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
