@@ -326,7 +326,10 @@ TEST(Arithmetic, ChecksBounds) {
       for (int Offset : {-1, 0, 1})
         if (Raw Near = encode(End, X.Form);
             X.Range.contains(End) && (!X.Form.isScaled() || Offset == 0))
-          Values.push_back({Near.Bits + Offset, Near.Exponent});
+          // The bits of -0.0 wrap round.
+          Values.push_back(
+              {static_cast<int64_t>(static_cast<uint64_t>(Near.Bits) + Offset),
+               Near.Exponent});
     if (X.Form.isIeee())
       for (double Special : {-0.0, Infinity, -Infinity, +NAN * 1.0, -NAN * 1.0})
         Values.push_back(encode(Special, X.Form));
