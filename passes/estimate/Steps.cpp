@@ -163,8 +163,14 @@ Inexactness StepPrices::inexactness(NodeId Id, ArrayRef<Step> Steps, Price Own,
                                     const Ranges &Proven) const {
   const Node &Each = Flow[Id];
   const Step &Chosen = Steps[Id];
-  if (!Chosen.isConverted())
-    return {0, Each.Ty->isFloatTy() ? 0x1p-22 : 0x1p-51};
+  if (!Chosen.isConverted()) {
+    // A converted float is rounded to one before it is extended.
+    bool RoundsToFloat =
+        Each.Ty->isFloatTy() || any_of(Each.Inputs, [&](const Input &In) {
+          return Steps[In.From].isConverted() && Flow[In.From].Ty->isFloatTy();
+        });
+    return {0, RoundsToFloat ? 0x1p-22 : 0x1p-51};
+  }
   double Grid = Chosen.Form.isFixed() ? Chosen.Form.step() : 0;
   if (Chosen.IsExact)
     return {0, 0, Grid, false};
