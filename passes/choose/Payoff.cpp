@@ -67,6 +67,7 @@ public:
 
 private:
   double savedShareOf(NodeId Id) const;
+  bool isNegligible(const std::vector<bool> &Chosen) const;
   unsigned relianceOn(NodeId Id) const { return State.Classes.size() + Id; }
   const Function *functionOf(NodeId Id) const {
     const Instruction *Place = Flow.placeOf(Id);
@@ -214,6 +215,17 @@ Ledger::solve(function_ref<double(const Entry &)> AmountOf) const {
   return Cut.solve();
 }
 
+bool Ledger::isNegligible(const std::vector<bool> &Chosen) const {
+  if (!State.Profile.Main.HasFloatUnit || State.Profile.Accelerator)
+    return false;
+  double Total = 0, Gain = 0;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    Total += State.Runs.of(Flow.placeOf(Id)) * State.Prices.floatCycles(Id);
+  for (const Entry &Each : Entries)
+    Gain += Each.applies(Chosen) ? Each.Amount : 0;
+  return Gain < LeastGain * Total;
+}
+
 std::vector<bool> Ledger::choose() {
   std::vector<bool> Best = solve([](const Entry &Each) { return Each.Amount; });
   std::vector<bool> IsData = downstreamOf([&](NodeId Id) {
@@ -225,13 +237,7 @@ std::vector<bool> Ledger::choose() {
     return IsData[Id] && ((Is >= Op::Add && Is <= Op::Math) ||
                           Is == Op::Compare || Is == Op::ToInteger);
   };
-  double Total = 0, Gain = 0;
-  for (NodeId Id = 0; Id < Flow.size(); ++Id)
-    Total += State.Runs.of(Flow.placeOf(Id)) * State.Prices.floatCycles(Id);
-  for (const Entry &Each : Entries)
-    Gain += Each.applies(Best) ? Each.Amount : 0;
-  if (State.Profile.Main.HasFloatUnit && !State.Profile.Accelerator &&
-      Gain < LeastGain * Total)
+  if (isNegligible(Best))
     return std::vector<bool>(Best.size());
 
   DenseMap<const Function *, double> Gains;

@@ -1,5 +1,7 @@
 #include "convert/Checks.h"
 
+#include "convert/arithmetic/Emit.h"
+
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -39,11 +41,7 @@ Function *Checks::declare(StringRef Name, ArrayRef<Type *> Parameters) {
   Function *New = Function::Create(
       FunctionType::get(Builder.getVoidTy(), Parameters, false),
       GlobalValue::InternalLinkage, Name, Code);
-  for (Attribute Each :
-       Builder.GetInsertBlock()->getParent()->getAttributes().getFnAttrs())
-    if (Each.isStringAttribute() &&
-        Each.getKindAsString().starts_with("target-"))
-      New->addFnAttr(Each);
+  inheritTarget(*New, *Builder.GetInsertBlock()->getParent());
   New->addFnAttr(Attribute::NoInline);
   New->setDoesNotThrow();
   BasicBlock::Create(Code.getContext(), "", New);

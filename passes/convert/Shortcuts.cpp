@@ -1,6 +1,7 @@
 #include "convert/Shortcuts.h"
 
 #include "convert/Arithmetic.h"
+#include "convert/arithmetic/Emit.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -72,9 +73,7 @@ void takeShortcut(CallInst &Site, MathFunction Function, const Shortcut &Way,
                                      GlobalValue::InternalLinkage, Name,
                                      Site.getModule());
     Quicker->setDoesNotThrow();
-    for (StringRef Key : {"target-cpu", "target-features", "tune-cpu"})
-      if (Site.getFunction()->hasFnAttribute(Key))
-        Quicker->addFnAttr(Site.getFunction()->getFnAttribute(Key));
+    inheritTarget(*Quicker, *Site.getFunction());
     define(*Quicker, Site, Function, Way, Processor, Profile);
   }
   Site.setCalledFunction(Quicker);

@@ -315,9 +315,7 @@ private:
          {Attribute::NoUnwind, Attribute::WillReturn, Attribute::Speculatable,
           Attribute::NoSync, Attribute::NoFree, Attribute::NoRecurse})
       F->addFnAttr(Kind);
-    for (StringRef Key : {"target-cpu", "target-features", "tune-cpu"})
-      if (Caller->hasFnAttribute(Key))
-        F->addFnAttr(Caller->getFnAttribute(Key));
+    inheritTarget(*F, *Caller);
 
     IRBuilder<> Body(BasicBlock::Create(F->getContext(), "", F));
     std::vector<Value *> Known = Values;
@@ -377,6 +375,12 @@ private:
 };
 
 } // namespace
+
+void inheritTarget(Function &Helper, const Function &Caller) {
+  for (StringRef Key : {"target-cpu", "target-features", "tune-cpu"})
+    if (Caller.hasFnAttribute(Key))
+      Helper.addFnAttr(Caller.getFnAttribute(Key));
+}
 
 SmallVector<Value *, 2> emit(IRBuilderBase &Builder, StringRef Name,
                              ArrayRef<Value *> Inputs,

@@ -8,11 +8,15 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
+class Function;
 class IRBuilderBase;
 class Value;
 } // namespace llvm
 
 namespace taffo {
+
+/// Has \p Helper compiled for the processor that \p Caller is for.
+void inheritTarget(llvm::Function &Helper, const llvm::Function &Caller);
 
 /// Emits \p Results, which are steps of one recipe or empty. A long stage
 /// becomes a call to a pure function named after \p Name, and equal stages and
