@@ -1,19 +1,14 @@
 // The stages in order. Set TAFFO_DUMP in the environment to see the simplified
-// code ("code") or the plan ("plan") on the standard error.
+// code ("code"), the plan ("plan") or its result ("converted") on the standard error.
 
 #include "Pipeline.h"
 
 #include "Simplify.h"
 #include "choose/Budget.h"
 #include "choose/Choose.h"
-#include "choose/FastPaths.h"
-#include "choose/Shortcuts.h"
-#include "choose/Squares.h"
 #include "convert/Convert.h"
-#include "convert/Narrow.h"
 #include "convert/arithmetic/WideProducts.h"
 #include "estimate/Prediction.h"
-#include "loops/Factors.h"
 #include "loops/HotLoops.h"
 #include "loops/Reshape.h"
 #include "memory/Refine.h"
@@ -22,7 +17,10 @@
 #include "report/Describe.h"
 #include "report/DescribeErrors.h"
 #include "report/Dump.h"
-#include "shadows/Shadows.h"
+#include "rewrite/Edges.h"
+#include "rewrite/Factors.h"
+#include "rewrite/Shadows.h"
+#include "rewrite/Squares.h"
 #include "tables/L1Budget.h"
 #include "tables/Placement.h"
 
@@ -39,30 +37,42 @@ bool dumps(StringRef Stage) {
       .contains(Stage);
 }
 
+/// All that is known of the code as it stands. Its parts refer to each other.
+struct Analyses {
+  Analyses(Program &Whole, const Seeds &Annotations, const Board &Profile)
+      : Pointers(Whole, PointsTo::IndirectCalls::Opaque),
+        Memory((emptyUnusedFunctions(Whole, Pointers), Whole), Pointers),
+        SlotParts(findAnnotatedSlots(Whole, Annotations, Memory)),
+        Claimed(Whole, Annotations, Memory, SlotParts),
+        Proven(Whole, Annotations, Memory, SlotParts, false),
+        From{Whole, Annotations, Memory, SlotParts,
+             Profile.Overflow == OverflowMode::Float ? Proven : Claimed, Claimed,
+             // A proven bound on an error can't rest on a guess.
+             {.Guess = Profile.MaxError.empty(), .Stray = Profile.Overflow == OverflowMode::Float}} {}
+
+  PointsTo Pointers;
+  Cells Memory;
+  std::vector<PartList> SlotParts;
+  IntegerRanges Claimed, Proven;
+  Subject From;
+};
+
 Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
-               const TuneOptions &Options, Shadows &Copies, Guide &Profiles,
-               bool HasFastPaths = false) {
-  PointsTo Pointers(Whole, PointsTo::IndirectCalls::Opaque);
-  emptyUnusedFunctions(Whole, Pointers);
-  if (dumps("code"))
-    for (Module *Code : Whole.modules())
-      errs() << *Code;
-  Cells Memory(Whole, Pointers);
-  std::vector<PartList> SlotParts =
-      findAnnotatedSlots(Whole, Annotations, Memory);
-  IntegerRanges Integers(Whole, Annotations, Memory, SlotParts);
-  Subject From{Whole, Annotations, Memory, SlotParts, Integers};
-  Graph Flow = Profiles.build(From, Annotations);
-  Plan Chosen = choosePlan(Flow, From, Profile);
-  if (!HasFastPaths && addFastPaths(Flow, From, Chosen, Profile)) {
-    Whole.changed();
-    return convert(Whole, Annotations, Profile, Options, Copies, Profiles,
-                   true);
-  }
-  if (Copies.removeUseless(Flow, Chosen) ||
-      Copies.guessRanges(Flow, From, Chosen, Annotations))
-    return convert(Whole, Annotations, Profile, Options, Copies, Profiles,
-                   true);
+               const TuneOptions &Options, Guide &Profiles) {
+  Shadows Copies(Whole, Annotations, Profile, !Profiles.empty());
+  // Only a plan shows which of those copies are worth keeping.
+  std::optional<Analyses> Known;
+  Graph Flow;
+  std::optional<Plan> Trial;
+  do {
+    splitEdges(Whole);
+    Known.emplace(Whole, Annotations, Profile);
+    Flow = Profiles.build(Known->From, Annotations, Profile);
+    Trial = choosePlan(Flow, Known->From, Profile);
+  } while (Copies.removeUseless(Flow, *Trial));
+
+  const Subject &From = Known->From;
+  Plan Chosen = std::move(*Trial);
   for (auto *Rewrite : {invertRoots, compareSquares, hoistFactors})
     if (Rewrite(Flow, From, Chosen)) {
       Flow = Profiles.rebuild(From);
@@ -70,9 +80,12 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
     }
   fitToBudget(Flow, From, Profile, Chosen,
               [&] { return Profiles.rebuild(From); });
-  addShortcuts(Flow, From, Profile, Chosen);
+  if (dumps("code"))
+    for (Module *Code : Whole.modules())
+      errs() << *Code;
   if (dumps("plan"))
     dumpPlan(errs(), Flow, Chosen);
+
   std::vector<Narrowing> Narrowed = chooseNarrowings(Flow, From, Chosen);
   Report Result = describePlan(Flow, From, Chosen,
                                floatCyclesAround(Flow, From, Chosen, Profile));
@@ -83,9 +96,10 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
   if (Options.Observe)
     Options.Observe(Flow, From, Chosen);
   markHotLoops(Flow, From, Chosen);
-  applyPlan(Flow, From, Chosen, Profile);
-  applyNarrowings(Narrowed);
-  Copies.complete();
+  applyPlan(Flow, From, Chosen, Profile, Narrowed);
+  if (dumps("converted"))
+    for (Module *Code : Whole.modules())
+      errs() << *Code;
   return Result;
 }
 
@@ -119,8 +133,7 @@ Expected<Report> tune(Side Main, Side Device, const Board &Profile,
     simplify(Whole, *Annotations, Profiles);
     if (Device.Code)
       Accelerator = withRoomForTables(*Device.Code, Accelerator);
-    Shadows Copies(Whole, *Annotations, Profile, !Profiles.empty());
-    Result = convert(Whole, *Annotations, Profile, Options, Copies, Profiles);
+    Result = convert(Whole, *Annotations, Profile, Options, Profiles);
     if (Error Problem = checkBudgets(Result, Profile, Options.IsWhole))
       return Problem;
   }

@@ -1,6 +1,6 @@
 #include "Simplify.h"
 
-#include "loops/SinkStores.h"
+#include "rewrite/SinkStores.h"
 #include "memory/Cloning.h"
 #include "memory/Refine.h"
 #include "profile/Guide.h"

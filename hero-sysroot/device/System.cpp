@@ -33,6 +33,10 @@ int _write(int Descriptor, const void *Text, size_t Bytes) {
       fwrite(Text, 1, Bytes, Descriptor == STDERR_FILENO ? stderr : stdout));
 }
 
+void __taffo_console(const char *Text, size_t Bytes) {
+  _write(STDERR_FILENO, Text, Bytes);
+}
+
 void _exit(int Status) {
   peripheral(Register::Exit) = Status;
   halt();

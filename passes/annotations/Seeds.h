@@ -26,8 +26,8 @@ struct Seed {
   unsigned Line = 0;
   std::string Function;
   std::optional<std::string> Target;
-  /// Whether it stands for a profile, and is not in the source.
-  bool IsProfiled = false;
+  /// The other two are not in the source.
+  enum Kind : uint8_t { Annotation, Profile, Guess } Is = Annotation;
   bool IsParameter = false;
 };
 

@@ -127,7 +127,15 @@ Core readCore(const Section &Part, const std::string &Fpu, bool IsAccelerator) {
 }
 
 void readSettings(Board &Result, const Section &Root) {
-  Result.MaxBits = Root.get<unsigned>("maxBits");
+  if (const Json &Bits = Root["maxBits"].Value; Bits != "auto")
+    Result.MaxBits = Bits;
+  if (const Json &Bits = Root["precision"].Value; Bits != "auto")
+    Result.Precision = Bits.get<int>();
+  // Short variables are the user's consent to their steps.
+  Result.GuardsUnderflow =
+      Root["underflow"].Value == "float" && Result.MaxBits >= 32;
+  Result.ScrambleEstimates = Root.Value.value("scrambleEstimates", 0U);
+  Result.ForceFallback = Root.Value.value("forceFallback", 0U);
   Result.Headroom = Root.Value.value("headroom", Result.Headroom);
   Result.VerifyRanges = Root.get<bool>("verifyRanges");
   const Json &Dma = Root["dma"].Value;
@@ -135,7 +143,7 @@ void readSettings(Board &Result, const Section &Root) {
                : Dma == "sync" ? DmaMode::Sync
                                : DmaMode::Off;
   const Json &Overflow = Root["overflow"].Value;
-  Result.Overflow = Overflow == "trap"       ? OverflowMode::Trap
+  Result.Overflow = Overflow == "float" ? OverflowMode::Float : Overflow == "trap" ? OverflowMode::Trap
                     : Overflow == "saturate" ? OverflowMode::Saturate
                                              : OverflowMode::Unchecked;
   if (const Json &Entries = Root["lutEntries"].Value; Entries != "auto")

@@ -85,7 +85,7 @@ struct Core {
 };
 
 enum class DmaMode : uint8_t { Async, Sync, Off };
-enum class OverflowMode : uint8_t { Trap, Saturate, Unchecked };
+enum class OverflowMode : uint8_t { Float, Trap, Saturate, Unchecked };
 
 struct Board {
   std::string Name;
@@ -94,26 +94,46 @@ struct Board {
   /// The processor that runs OpenMP target regions, if there is one.
   std::optional<Core> Accelerator;
 
-  unsigned MaxBits = 32;
+  /// The widest fixed-point variable.
+  unsigned MaxBits = 64;
   DmaMode Dma = DmaMode::Async;
-  OverflowMode Overflow = OverflowMode::Trap;
+  OverflowMode Overflow = OverflowMode::Float;
+  /// Whether data that is too small for its format is computed in float.
+  bool GuardsUnderflow = true;
+  /// The significant bits that results need; none for those of their type.
+  std::optional<int> Precision;
   /// The most entries in one table: none for automatic, zero for no tables.
   std::optional<unsigned> LutEntries;
   /// Absolute errors allowed, by target name; the empty name covers the rest.
   std::map<std::string, double> MaxError;
   /// How many times as large as in a profile the inputs may be.
   double Headroom = 2;
-  /// Of a value's typical size. Four roundings of 2^-18 still keep the promise
-  /// of 2^-16. No profile sets it.
-  int PrecisionBits = 18;
+  /// Bits that formats aim at beyond what results need. No profile sets it.
+  int ExtraBits = 0;
   /// Also check every proven range at run time, to test the tuner itself.
   bool VerifyRanges = false;
+  /// Two more such tests, which zero turns off: a seed for random estimates of
+  /// magnitudes, and how often a guard runs before one is made to fail.
+  unsigned ScrambleEstimates = 0;
+  unsigned ForceFallback = 0;
 
   std::string Description;
   /// The whole profile as JSON, with nothing left to inherit.
   std::string Resolved;
   /// The files that it was read from.
   std::vector<std::string> Files;
+
+  /// The absolute error that the target \p Name may have.
+  std::optional<double> budgetOf(const std::string &Name) const {
+    for (const std::string &Key : {Name, std::string()})
+      if (auto Found = MaxError.find(Key); Found != MaxError.end())
+        return Found->second;
+    return std::nullopt;
+  }
+  /// Whether any value may have to leave fixed point at run time.
+  bool fallsBack() const {
+    return Overflow == OverflowMode::Float || GuardsUnderflow;
+  }
 };
 
 } // namespace taffo

@@ -164,8 +164,9 @@ Expected<Board> loadBoard(StringRef Directory, StringRef NameOrFile,
     if (Error Problem = Profiles.apply(*Own, Setting))
       return within("--set " + Setting, std::move(Problem));
 
-  Json Profile = {{"maxBits", 32},      {"dma", "async"},
-                  {"overflow", "trap"}, {"lutEntries", "auto"},
+  Json Profile = {{"maxBits", "auto"},   {"dma", "async"},
+                  {"overflow", "float"}, {"underflow", "float"},
+                  {"precision", "auto"}, {"lutEntries", "auto"},
                   {"fpu", "soft"},      {"verifyRanges", false},
                   {"headroom", 2}};
   Profile.merge_patch(*Own);

@@ -12,7 +12,7 @@
 #include "estimate/Bounds.h"
 #include "estimate/Frequency.h"
 #include "program/Demotion.h"
-#include "ranges/Footprints.h"
+#include "graph/Footprints.h"
 
 using namespace llvm;
 
@@ -109,7 +109,7 @@ Attempt BudgetSearch::attempt(Steering Steer) const {
   ErrorBounds Bounds(Flow, From, Chosen, Profile);
   double Used = 0;
   for (const auto &[Name, Target] : Bounds.targets())
-    if (std::optional<double> Budget = budgetOf(Profile, Name);
+    if (std::optional<double> Budget = Profile.budgetOf(Name);
         Budget && !Target.Nodes.empty() && Target.Bound > 0)
       Used = std::max(Used, Target.Bound / *Budget);
   return {std::move(Steer), std::move(Chosen), std::move(Bounds), Used};
@@ -118,7 +118,7 @@ Attempt BudgetSearch::attempt(Steering Steer) const {
 void BudgetSearch::weigh() {
   std::vector<double> Seeds(Flow.size());
   for (const auto &[Name, Target] : Best.Bounds.targets())
-    if (std::optional<double> Budget = budgetOf(Profile, Name))
+    if (std::optional<double> Budget = Profile.budgetOf(Name))
       for (NodeId Id : Target.Nodes)
         // A variable's lesser assignments mostly flow into its worst.
         Seeds[Id] += (Id == Target.Worst ? 1 : 0.125) / *Budget;
@@ -132,7 +132,7 @@ void BudgetSearch::findCovered() {
   std::vector<NodeId> Pending;
   for (const auto &[Name, Target] : Best.Bounds.targets())
     for (NodeId Id : Target.Nodes)
-      if (budgetOf(Profile, Name))
+      if (Profile.budgetOf(Name))
         HasBudget[Id] = true;
       else
         Pending.push_back(Id);
@@ -490,18 +490,10 @@ const Attempt &BudgetSearch::run() {
 
 } // namespace
 
-std::optional<double> budgetOf(const Board &Profile, const std::string &Name) {
-  for (const std::string &Key : {Name, std::string()})
-    if (auto Found = Profile.MaxError.find(Key);
-        Found != Profile.MaxError.end())
-      return Found->second;
-  return std::nullopt;
-}
-
 void fitToBudget(Graph &Flow, const Subject &From, const Board &Profile,
                  Plan &Chosen, function_ref<Graph()> Rebuild) {
   if (none_of(From.Annotations.sources(), [&](const Seed &Each) {
-        return Each.Target && budgetOf(Profile, *Each.Target);
+        return Each.Target && Profile.budgetOf(*Each.Target);
       }))
     return;
   BudgetSearch Search(Flow, From, Profile);

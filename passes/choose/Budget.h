@@ -7,9 +7,6 @@
 
 namespace taffo {
 
-/// What \p Profile allows the target \p Name, if it sets a limit.
-std::optional<double> budgetOf(const Board &Profile, const std::string &Name);
-
 /// Replaces the usual plan \p Chosen, if any target has a budget. Where no plan
 /// meets them all, it becomes the one that comes nearest. Where double is
 /// best computed in float, the code is changed and \p Rebuild gives its graph.

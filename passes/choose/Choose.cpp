@@ -5,6 +5,8 @@
 #include "choose/Choose.h"
 
 #include "choose/Search.h"
+#include "precision/Constants.h"
+#include "speculate/Speculate.h"
 
 using namespace llvm;
 
@@ -12,23 +14,72 @@ namespace taffo {
 namespace {
 
 constexpr unsigned RoundsOfWidening = 5;
-constexpr unsigned MostRounds = 16;
+constexpr unsigned MostRounds = 32;
 
 /// Pins what has no integer form, and returns whether there was any such.
-bool priceSteps(Search &State, const Ranges &Proven, ArrayRef<Step> Steps,
+bool priceSteps(Search &State, const Ranges &Proven, MutableArrayRef<Step> Steps,
                 std::vector<Price> &Own) {
   bool Pinned = false;
   Own.assign(Steps.size(), Price());
   for (NodeId Id = 0; Id < Steps.size(); ++Id) {
     if (!Steps[Id].isConverted())
       continue;
-    if (std::optional<Price> Found =
-            State.Prices.price(Id, Steps[Id], Proven)) {
+    std::optional<Price> Found = State.Prices.price(Id, Steps[Id], Proven);
+    // A function that misses its aim only makes a guard fail more often.
+    for (int Missed = 0; !Found && State.Profile.GuardsUnderflow && Missed < WindowBits;
+         Missed += 2) {
+      Steps[Id].Wanted.Absolute *= 4;
+      Found = State.Prices.price(Id, Steps[Id], Proven);
+    }
+    if (Found) {
       Own[Id] = *Found;
     } else {
-      State.classOf(Id).pin(Obstacle::Starved, Id);
+      State.classOf(Id).pin(State.lackOfBits(Id), Id);
       Pinned = true;
     }
+  }
+  return Pinned;
+}
+
+/// Whether the converted access or slot \p Id can deal with escapes.
+bool canBeTagged(const Search &State, ArrayRef<Step> Steps, NodeId Id) {
+  const Class &Own = State.classOf(Id);
+  Format Form = Steps[Id].Form;
+  auto *Access = dyn_cast_or_null<Instruction>(State.Flow[Id].Origin);
+  return Form.Signed && !(Access && Access->isAtomic()) &&
+         Format::fixed(Form.Bits <= 32 ? 31 : 63, Form.Fraction).span().contains(Own.Range);
+}
+
+/// Pins what its guards would not let through, and returns whether there was any.
+bool placeGuards(Search &State, const Draft &Plan, std::vector<bool> &FallsBack) {
+  const Graph &Flow = State.Flow;
+  bool Pinned = false;
+  auto Pin = [&](NodeId Id, Obstacle Cause) {
+    State.classOf(Id).pin(Cause, Id);
+    Pinned = true;
+  };
+  for (NodeId Id : guardRanges(Plan))
+    Pin(Id, Obstacle::Unverified);
+  for (NodeId Id : guardPrecision(Plan))
+    Pin(Id, State.lackOfBits(Id));
+  FallsBack = findSpeculativeSet(Plan);
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    const Step &Own = Plan.Steps[Id];
+    if (Own.Guarded.IsTagged && !canBeTagged(State, Plan.Steps, Id)) {
+      if (std::exchange(State.classOf(Id).MayBeTagged, true))
+        State.classOf(Id).pin(Obstacle::Untaggable, Id);
+      Pinned = true;
+    }
+    bool IsStore = Flow[Id].Is == Op::Store && Own.isConverted();
+    if (Own.Guarded.Failures <= (IsStore ? HopelessShareInMemory : HopelessShare))
+      continue;
+    if (Own.isConverted()) {
+      Pin(Id, State.lackOfBits(Id));
+      continue;
+    }
+    for (auto [Index, In] : enumerate(Flow[Id].Inputs))
+      if (Own.Guarded.at(Index).Size)
+        Pin(In.From, State.lackOfBits(In.From));
   }
   return Pinned;
 }
@@ -88,7 +139,8 @@ void addUpCycles(const Search &State, ArrayRef<Price> Own, Plan &Result) {
     Step &Each = Result.Steps[Id];
     Each.FloatCycles = Runs * State.Prices.floatCycles(Id);
     Each.TunedCycles =
-        Each.isConverted() ? Runs * Own[Id].Cycles : Each.FloatCycles;
+        (Each.isConverted() ? Runs * Own[Id].Cycles : Each.FloatCycles) +
+        Runs * State.Prices.guardCycles(Id, Each);
     for (auto [Index, In] : enumerate(Flow[Id].Inputs)) {
       Interval Range = Result.Proven.at(In);
       if (In.Operand && Range.isFinite() && !Range.isPoint())
@@ -107,11 +159,19 @@ void addUpCycles(const Search &State, ArrayRef<Price> Own, Plan &Result) {
 
 } // namespace
 
+std::vector<Typical> typicalSizes(const Graph &Flow, const Subject &From,
+                                  const Ranges &Exact, const Board &Profile) {
+  std::vector<Typical> Sizes = estimateTypical(Flow, Exact, From.Memory);
+  if (Profile.ScrambleEstimates != 0)
+    scramble(Sizes, Profile.ScrambleEstimates);
+  return Sizes;
+}
+
 std::vector<Demand> usualDemands(const Graph &Flow, const Subject &From,
                                  const Board &Profile) {
   Ranges Exact(Flow);
-  return findDemands(Flow, From, Exact,
-                     estimateTypical(Flow, Exact, From.Memory), Profile);
+  return findDemands(Flow, From, Exact, typicalSizes(Flow, From, Exact, Profile),
+                     Requirements(Flow, From, Exact, Profile), Profile);
 }
 
 Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
@@ -121,16 +181,19 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
                 std::vector(Flow.size(), Inexactness{0, 0, 0, false}));
   StepPrices Prices(Flow, From.Whole, Profile);
   Frequencies Runs(From);
-  Search State{Flow, From, Profile, Prices, Runs};
-  State.Sizes = estimateTypical(Flow, Exact, From.Memory);
+  Requirements Required(Flow, From, Exact, Profile);
+  Search State{Flow, From, Profile, Prices, Runs, Required};
+  State.Sizes = typicalSizes(Flow, From, Exact, Profile);
   State.Needs = Steer.Needs.empty()
-                    ? findDemands(Flow, From, Exact, State.Sizes, Profile)
+                    ? findDemands(Flow, From, Exact, State.Sizes, Required, Profile)
                     : Steer.Needs;
-  formClasses(State);
+  formClasses(State, Proven);
 
+  std::vector<bool> FallsBack;
   std::vector<Step> Steps;
   std::vector<Price> Own;
   bool IsWeighed = false;
+  unsigned Widenings = 0;
   for (unsigned Round = 0;; ++Round) {
     if (Round == MostRounds)
       for (Class &Each : State.Classes)
@@ -139,6 +202,13 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
     Steps = chooseFormats(State, Proven);
     chooseOperands(State, Proven, Steps);
     if (priceSteps(State, Proven, Steps, Own))
+      continue;
+    auto Guard = [&] {
+      for (Step &Each : Steps)
+        Each.Guarded = {};
+      return placeGuards(State, {Flow, From, Profile, Required, State.Needs, State.Sizes, Proven, Own, Steps}, FallsBack);
+    };
+    if (!IsWeighed && Guard())
       continue;
     if (Steer.WeighsPayoff && !std::exchange(IsWeighed, true) &&
         pinWhatDoesNotPay(State, Proven, Steps, Own))
@@ -154,12 +224,18 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
       if (!Steps[Id].isConverted() || fits(State, Steps, Proven, Id))
         continue;
       AllFit = false;
-      if (Round >= RoundsOfWidening || !Proven.of(Id).isFinite())
+      if (Widenings >= RoundsOfWidening || !Proven.of(Id).isFinite())
         State.classOf(Id).pin(Obstacle::Unverified, Id);
       IsWeighed &= State.classOf(Id).Kind != Width::Ieee;
     }
-    if (!AllFit)
+    if (!AllFit) {
+      ++Widenings;
       continue;
+    }
+    if (Guard()) {
+      IsWeighed = false;
+      continue;
+    }
     // Roundings may call for checks that exact arithmetic doesn't.
     bool HasNewChecks = any_of(seq(Flow.size()), [&](NodeId Id) {
       return Proven.isChecked(Id) && !Before.isChecked(Id);
@@ -169,7 +245,7 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
       break;
   }
 
-  Plan Result{std::move(Steps), State.Sizes, std::move(Proven)};
+  Plan Result{std::move(Steps), State.Sizes, std::move(Proven), std::move(FallsBack)};
   markReliance(Flow, Result);
   addUpCycles(State, Own, Result);
   return Result;

@@ -3,7 +3,7 @@
 #ifndef TAFFO_CHOOSE_CHOOSE_H
 #define TAFFO_CHOOSE_CHOOSE_H
 
-#include "choose/Demand.h"
+#include "precision/Demand.h"
 #include "plan/Plan.h"
 
 namespace taffo {
@@ -15,6 +15,10 @@ struct Steering {
   /// False converts whatever can be, even where that is slower.
   bool WeighsPayoff = true;
 };
+
+/// The estimates that a plan aims by.
+std::vector<Typical> typicalSizes(const Graph &Flow, const Subject &From,
+                                  const Ranges &Exact, const Board &Profile);
 
 std::vector<Demand> usualDemands(const Graph &Flow, const Subject &From,
                                  const Board &Profile);

@@ -110,7 +110,7 @@ Group FormatChooser::spanOf(const Class &Each) const {
             false,    true};
   }
   unsigned Bits = Each.Kind == Width::Wide ? 64 : 32;
-  int Top = fitWithRoom(Each.Range, State.bitsOf(Each, Each.Kind)).Fraction;
+  int Top = State.finestFormat(Each, Each.Kind).Fraction;
   for (NodeId Id : Each.Members)
     Top = std::min(Top, State.Needs[Id].MostFraction);
   if (Each.Range.magnitude() == 0)

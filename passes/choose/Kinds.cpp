@@ -1,7 +1,7 @@
 // Decides between 32 bits, 64 bits, mantissa and exponent, and float.
 
 #include "choose/Search.h"
-#include "ranges/Copies.h"
+#include "speculate/Speculate.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/IR/Instructions.h"
@@ -18,51 +18,6 @@ constexpr double StepsPerError = 2;
 /// use up the margin that the demands keep below the promise.
 constexpr double StepsPerErrorInMemory = 8;
 
-/// Whether \p Comparison only chooses between its operands, as a minimum does.
-/// It then can't matter which of two copies it takes.
-bool onlyPicks(const Node &Comparison) {
-  auto *Test = cast<Instruction>(Comparison.Origin);
-  return all_of(Test->users(), [&](const User *U) {
-    return isa<SelectInst>(U) &&
-           all_of(drop_begin(U->operands()), [&](const Value *V) {
-             return is_contained(Test->operands(), V);
-           });
-  });
-}
-
-/// Two copies of one number compare as equal only if they are rounded alike, as
-/// when a sample is compared with the one before it.
-void tieCopies(const Search &State, const Node &Comparison,
-               IntEqClasses &Ties) {
-  const Graph &Flow = State.Flow;
-  NodeId Left = Comparison.Inputs[0].From, Right = Comparison.Inputs[1].From;
-  if (Flow.constantOf(Left) || Flow.constantOf(Right) || onlyPicks(Comparison))
-    return;
-  SmallSetVector<NodeId, 8> A = originalsOf(Flow, Left),
-                            B = originalsOf(Flow, Right);
-  // A search from infinity is done in float, to which all copies go alike.
-  auto StartsInfinite = [&](NodeId Id) {
-    return !Flow[Id].Given.isFinite() ||
-           any_of(Flow[Id].Inputs, [&](const Input &In) {
-             return !Flow[In.From].Given.isFinite();
-           });
-  };
-  if (none_of(A, [&](NodeId Id) { return B.contains(Id); }) ||
-      StartsInfinite(Left) || StartsInfinite(Right))
-    return;
-  Ties.join(Left, Right);
-  // Copies part at a common original; what comes before that may be anything.
-  for (NodeId Id : concat<const NodeId>(A, B))
-    if (passesOn(Flow[Id].Is) && !Flow.constantOf(Id) &&
-        (!(A.contains(Id) && B.contains(Id)) ||
-         Flow[Id].InComponent == Flow[Left].InComponent ||
-         Flow[Id].InComponent == Flow[Right].InComponent ||
-         any_of(Flow.Users[Id], [&](Graph::User Use) {
-           return A.contains(Use.Of) != B.contains(Use.Of);
-         })))
-      Ties.join(Left, Id);
-}
-
 IntEqClasses tieNodes(const Search &State) {
   const Graph &Flow = State.Flow;
   IntEqClasses Ties(Flow.size());
@@ -77,8 +32,6 @@ IntEqClasses tieNodes(const Search &State) {
     for (const Part *Of : Each.Parts)
       if (Of->Says.Buffer)
         Ties.join(Id, Buffers.try_emplace(*Of->Says.Buffer, Id).first->second);
-    if (Each.Is == Op::Compare)
-      tieCopies(State, Each, Ties);
     bool IsAtomicSum = Each.Is == Op::Store && isa<AtomicRMWInst>(Each.Origin);
     for (const Input &In : Each.Inputs)
       if (Each.Is == Op::Load || Each.Is == Op::Returned || IsAtomicSum ||
@@ -139,7 +92,7 @@ private:
 /// Whether a fixed format of this kind is fine enough.
 bool KindChooser::holds(const Class &Each, Width Kind) const {
   unsigned Bits = State.bitsOf(Each, Kind);
-  Format Form = fitWithRoom(Each.Range, Bits);
+  Format Form = State.finestFormat(Each, Kind);
   double Steps = Each.IsCell || followsCeiling(Flow, Each.Members.front())
                      ? StepsPerErrorInMemory
                      : StepsPerError;
@@ -207,7 +160,7 @@ Width KindChooser::kindOfCell(const Class &Each) const {
     LosesLeadingBits = false;
   if (!LosesLeadingBits && holds(Each, Width::Narrow))
     return Width::Narrow;
-  bool HasRoom = State.Profile.MaxBits == 64 &&
+  bool HasRoom = State.Profile.MaxBits >= 64 &&
                  all_of(Each.Members,
                         [&](NodeId Id) { return Flow[Id].Ty->isDoubleTy(); });
   return HasRoom && holds(Each, Width::Wide) ? Width::Wide : Width::Ieee;
@@ -303,7 +256,7 @@ void KindChooser::run() {
       continue;
     Own.Kind = Kind;
     if (Kind == Width::Ieee)
-      Own.pin(Obstacle::Starved, Id);
+      Own.pin(State.lackOfBits(Id), Id);
     for (NodeId Member : Own.Members)
       for (Graph::User Use : Flow.Users[Member])
         if (!IsStale[State.ClassIndex[Use.Of]]) {
@@ -320,8 +273,16 @@ Format fitWithRoom(Interval Range, unsigned Bits) {
   return Format::fit(Roomy, Bits).value_or(Format::fixed(Bits, 0));
 }
 
-void formClasses(Search &State) {
+Format Search::finestFormat(const Class &Each, Width Kind) const {
+  unsigned Bits = bitsOf(Each, Kind);
+  Format Form = fitWithRoom(Each.Range, Bits - (Each.MayBeTagged && Bits >= 32));
+  Form.Bits = Bits;
+  return Form;
+}
+
+void formClasses(Search &State, const Ranges &Proven) {
   const Graph &Flow = State.Flow;
+  std::vector<bool> Strays = findStrays(Flow, Proven, [](NodeId) { return false; });
   IntEqClasses Ties = tieNodes(State);
   State.Classes.resize(Ties.getNumClasses());
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
@@ -336,6 +297,9 @@ void formClasses(Search &State) {
                              std::max(Own.Needs.Grain, Asked.Grain)};
     Own.Members.push_back(Id);
     Own.IsCell |= Flow[Id].Is == Op::Slot;
+    Own.MayBeTagged |= Flow[Id].Is == Op::Slot &&
+                       (Strays[Id] || (State.Profile.GuardsUnderflow &&
+                                       !State.From.Memory.slot(Flow[Id].InSlot).Stores.empty()));
     Own.IsVariable |= Flow[Id].Is == Op::Slot || !Flow[Id].Parts.empty();
     for (const Part *Of : Flow[Id].Parts)
       if (!Own.Forced)

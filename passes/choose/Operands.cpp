@@ -2,8 +2,9 @@
 // rounds.
 //
 // Float arithmetic rounds 0.7f * 10 to 7, and programs rely on that in casts
-// and comparisons. With more bits the product is 6.9999999. So a value that is
-// within float's rounding of a step, or of a constant that it is compared with,
+// and comparisons. With more bits the product is 6.9999999. A guard leaves such a
+// tie to the source. Where underflow is unchecked there is none, and a value that
+// is within float's rounding of a step, or of a constant that it is compared with,
 // is taken to be on it.
 
 #include "choose/Search.h"
@@ -89,7 +90,7 @@ double OperandChooser::shareFor(NodeId Id) const {
     return !isShort(Flow, Proven, State.Needs[In.From], In.From) &&
            !Proven.at(In).isPoint();
   });
-  if (Needs.Decides || IsOfShortNumbers || Steps[Id].IsExact ||
+  if (State.Required.of(Id).Decides || IsOfShortNumbers || Steps[Id].IsExact ||
       Steps[Id].Mode != Rounding::Down)
     return 0;
   // A budget is held against the largest value, and not a typical one.
@@ -133,7 +134,7 @@ void OperandChooser::chooseThreshold(NodeId Id, unsigned Side) {
     Chosen.Threshold = Constant = std::copysign(Farthest, Constant);
   double Margin = std::max(std::abs(Constant) * 0x1p-24,
                            Other.isFixed() ? Other.step() : 0);
-  if (isRounded(Flow[Id].Inputs[1 - Side].From) &&
+  if (!State.Profile.GuardsUnderflow && isRounded(Flow[Id].Inputs[1 - Side].From) &&
       32 * Margin < std::abs(Constant)) {
     if (Comparison->isEquality())
       return snap(Id, std::abs(Constant));
@@ -175,9 +176,15 @@ void OperandChooser::choose(NodeId Id) {
         return chooseThreshold(Id, Side);
     return;
   }
-  if ((Each.Is == Op::ToInteger || isStepFunction(Each)) &&
-      Each.Inputs.size() == 1 && isRounded(Each.Inputs.front().From))
-    snap(Id, State.Sizes[Each.Inputs.front().From].size());
+  if (Each.Is == Op::ToInteger || isStepFunction(Each)) {
+    const Input &In = Each.Inputs.front();
+    // A guard finds the distance to a step in the bits of a fraction.
+    if (State.Profile.GuardsUnderflow && Chosen.Operands.front().isScaled())
+      Chosen.Operands.front() = fitWithRoom(usableRange(Proven.at(In)), 64);
+    else if (!State.Profile.GuardsUnderflow && Each.Inputs.size() == 1 &&
+             isRounded(In.From))
+      snap(Id, State.Sizes[In.From].size());
+  }
   if (!givesReal(Each.Is))
     return;
 

@@ -106,6 +106,11 @@ void Ledger::addNode(NodeId Id, Price Own) {
   double Runs = State.Runs.of(Flow.placeOf(Id));
   double Gain =
       Runs * (Timing.inFloat(Id) - Caution * Timing.converted(Id, Own.Cycles));
+  // Where floating point is quick, a float copy and its guards are never won back.
+  if (Steps[Id].Guarded.MayEscape && Flow.placeOf(Id) && !State.Profile.Accelerator &&
+      !isSlow(State.Prices.coreOf(Id), Flow[Id].Ty) && Flow[Id].Is != Op::Cast && !isMove(Flow[Id].Is) && Flow[Id].Is != Op::Math)
+    Gain = std::min(Gain, 0.0);
+  Gain -= Runs * State.Prices.guardCycles(Id, Steps[Id]);
   if (!Flow[Id].Parts.empty() && !State.Prices.coreOf(Id).HasFloatUnit)
     Gain += Preference * std::max(Runs, 1.0);
   if (Flow[Id].Is == Op::Load)
@@ -275,7 +280,7 @@ SmallVector<NodeId> groundsOf(const Graph &Flow, const Ranges &Proven,
   SmallVector<NodeId> Grounds;
   for (const Input &In : Flow[Id].Inputs) {
     Grounds.push_back(In.From);
-    for (const Guard &Test : In.Guards)
+    for (const Condition &Test : In.Conditions)
       Grounds.push_back(Test.Bound);
   }
   return Grounds;

@@ -3,7 +3,7 @@
 #ifndef TAFFO_CHOOSE_SEARCH_H
 #define TAFFO_CHOOSE_SEARCH_H
 
-#include "choose/Demand.h"
+#include "precision/Demand.h"
 #include "estimate/Frequency.h"
 #include "estimate/Steps.h"
 
@@ -20,6 +20,8 @@ struct Class {
   /// For a cell or an annotated variable, which maxBits limits.
   bool IsVariable = false;
   std::optional<Format> Forced;
+  /// For a cell: whether its words keep a bit for the tag of an escape.
+  bool MayBeTagged = false;
 
   /// All that its format has to hold.
   Interval Range = Interval::empty();
@@ -46,6 +48,7 @@ struct Search {
   const Board &Profile;
   const StepPrices &Prices;
   const Frequencies &Runs;
+  const Requirements &Required;
   std::vector<Typical> Sizes{};
   std::vector<Demand> Needs{};
   std::vector<Class> Classes{};
@@ -59,13 +62,19 @@ struct Search {
       return 64;
     return Each.IsVariable ? std::min(Profile.MaxBits, 32U) : 32;
   }
+  /// The finest format of that kind for the class's range.
+  Format finestFormat(const Class &Each, Width Kind) const;
+  /// Why \p Id stays float, if no format is precise enough.
+  Obstacle lackOfBits(NodeId Id) const {
+    return Required.of(Id).IsDouble ? Obstacle::Precise : Obstacle::Starved;
+  }
 };
 
 /// The finest format for \p Range that leaves room for rounding errors.
 Format fitWithRoom(Interval Range, unsigned Bits);
 
 /// Forms the classes, and pins those that can never be converted.
-void formClasses(Search &State);
+void formClasses(Search &State, const Ranges &Proven);
 /// Widens the classes' ranges to \p Proven, and gives each the cheapest kind
 /// that is precise enough.
 void chooseKinds(Search &State, const Ranges &Proven);

@@ -17,15 +17,20 @@ public:
          OverflowMode Mode)
       : Code(Code), Builder(Builder), Compute(Compute), Mode(Mode) {}
 
-  /// Each gives its value back, now within keptBounds().
+  /// Whether \p X is in \p Allowed, which has some slack around \p Declared.
+  llvm::Value *isAllowed(Number X, Interval Allowed, Interval Declared);
+
+  /// Each gives its value back, now within keptBounds(). Where the program is to
+  /// carry on, they only tell of a false annotation, and change nothing.
   Number enforce(Number X, const Assumption &Assumed);
   llvm::Value *enforce(llvm::Value *Float, Interval Arriving,
                        const Assumption &Assumed);
   llvm::Value *enforce(llvm::Value *Integer, const IntegerRanges::Fact &Claim);
 
-  /// Fails the check of \p Of, unless \p Holds or the mode is not to trap.
-  void require(llvm::Value *Holds, const Part &Of, Interval Declared);
-  /// Stops the program unless \p Holds, whatever the mode.
+  /// Fails the check of \p Of unless \p Holds, as the mode says.
+  void require(llvm::Value *Holds, const Part &Of, std::optional<Interval> Declared = std::nullopt);
+  /// These two stop the program unless \p Holds, whatever the mode.
+  void stopUnless(llvm::Value *Holds, const Node &Of, const llvm::Instruction &At, Interval Range);
   void verify(llvm::Value *Holds, const llvm::Instruction &At, Interval Proven);
   /// The nearest number in \p Bounds; an end of them for a NaN.
   llvm::Value *clamp(llvm::Value *Float, Interval Bounds);
@@ -39,6 +44,7 @@ private:
                              llvm::StringRef Variable, Interval Range);
   void branchUnless(llvm::IRBuilderBase &At, llvm::Value *Holds,
                     llvm::Value *Message);
+  void noticeUnless(llvm::Value *Holds, llvm::Constant *Message);
   void failUnless(llvm::Value *Holds, llvm::StringRef File, unsigned Line,
                   llvm::StringRef Variable, Interval Range);
   Interval clampedTo(const Assumption &Assumed) const;
@@ -49,6 +55,8 @@ private:
   OverflowMode Mode;
   llvm::StringMap<llvm::Constant *> Texts;
   llvm::DenseMap<llvm::Constant *, llvm::GlobalVariable *> Messages;
+  /// For each message, whether it has been given.
+  llvm::DenseMap<llvm::Constant *, llvm::GlobalVariable *> Reported;
   /// Reports a message and aborts.
   llvm::Function *Failure = nullptr;
   /// Does so unless its first argument holds, which spares the caller a branch.

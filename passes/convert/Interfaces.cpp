@@ -1,5 +1,7 @@
 #include "convert/Interfaces.h"
 
+#include "tuned/Escape.h"
+
 #include "llvm/ADT/APSInt.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
@@ -22,19 +24,25 @@ AttributeList withoutChanged(AttributeList List, FunctionType *Old,
   return List;
 }
 
-using Patches = std::map<int64_t, Format>;
+using Patches = std::map<int64_t, const Step *>;
 
-/// The float or double whose bytes are those of \p Old in format \p Form.
-Constant *encode(ConstantFP &Old, Format Form) {
-  APFloat Scaled = scalbn(APFloat(Old.getValueAPF().convertToDouble()),
-                          Form.Fraction, RoundingMode::NearestTiesToEven);
-  APSInt Bits(storedType(Form, Old.getContext())->getBitWidth(), !Form.Signed);
-  bool Exact = false;
-  Scaled.convertToInteger(Bits, RoundingMode::NearestTiesToEven, &Exact);
-  return ConstantFP::get(
-      Old.getContext(),
-      APFloat(Old.getValueAPF().getSemantics(),
-              Bits.zext(Old.getType()->getPrimitiveSizeInBits())));
+/// The float or double whose bytes are the word for \p Old in the cell \p In.
+Constant *encode(ConstantFP &Old, const Step &In) {
+  Format Form = In.Form;
+  double X = Old.getValueAPF().convertToDouble();
+  APInt Word = Old.getValueAPF().bitcastToAPInt();
+  unsigned Width = Word.getBitWidth();
+  if (In.InitialBits != 0 && !keepsBits(X, Form, In.InitialBits)) {
+    uint64_t Bits = Word.getZExtValue();
+    Word = Width == 32 ? FloatEscape::encode(Bits) : DoubleEscape::encode(Bits);
+  } else {
+    APSInt Bits(Form.Bits <= 32 ? 32 : 64, !Form.Signed);
+    bool Exact = false;
+    scalbn(APFloat(X), Form.Fraction, RoundingMode::NearestTiesToEven)
+        .convertToInteger(Bits, RoundingMode::NearestTiesToEven, &Exact);
+    Word = Bits.zext(Width) << (In.Guarded.IsTagged ? Width - Bits.getBitWidth() : 0);
+  }
+  return ConstantFP::get(Old.getContext(), APFloat(Old.getValueAPF().getSemantics(), Word));
 }
 
 Constant *patch(Constant &Old, int64_t Offset, const Patches &Changes,
@@ -46,7 +54,7 @@ Constant *patch(Constant &Old, int64_t Offset, const Patches &Changes,
           static_cast<int64_t>(Layout.getTypeStoreSize(Ty)))
     return &Old;
   if (auto *Real = dyn_cast<ConstantFP>(&Old))
-    return encode(*Real, First->second);
+    return encode(*Real, *First->second);
   SmallVector<Constant *> Elements;
   for (unsigned Index = 0; Constant *Element = Old.getAggregateElement(Index);
        ++Index)
@@ -60,33 +68,6 @@ Constant *patch(Constant &Old, int64_t Offset, const Patches &Changes,
 }
 
 } // namespace
-
-Type *packedType(Format Form, LLVMContext &Context) {
-  Type *Word = Type::getInt32Ty(Context);
-  if (Form.isScaled())
-    return StructType::get(Word, Word);
-  return Type::getIntNTy(Context, Form.inRegister().Bits);
-}
-
-Value *pack(IRBuilderBase &Builder, Number X) {
-  if (!X.Form.isScaled())
-    return X.Bits;
-  Value *Pair = PoisonValue::get(packedType(X.Form, Builder.getContext()));
-  return Builder.CreateInsertValue(Builder.CreateInsertValue(Pair, X.Bits, 0),
-                                   X.Exponent, 1);
-}
-
-Number unpack(IRBuilderBase &Builder, Value *Packed, Format Form,
-              Interval Range) {
-  if (!Form.isScaled())
-    return {Form.inRegister(), Packed, nullptr, Range};
-  return {Form, Builder.CreateExtractValue(Packed, 0),
-          Builder.CreateExtractValue(Packed, 1), Range};
-}
-
-IntegerType *storedType(Format Form, LLVMContext &Context) {
-  return Type::getIntNTy(Context, Form.Bits <= 32 ? 32 : 64);
-}
 
 MapVector<Function *, Function *> changeSignatures(const Graph &Flow,
                                                    const Plan &Chosen) {
@@ -102,7 +83,7 @@ MapVector<Function *, Function *> changeSignatures(const Graph &Flow,
       append_range(Own, F->getFunctionType()->subtypes());
     auto *Parameter = dyn_cast<Argument>(Flow[Id].Origin);
     Own[Parameter ? Parameter->getArgNo() + 1 : 0] =
-        packedType(Chosen[Id].Form, F->getContext());
+        joinedType(BoxLayout::inRegisters(Flow, Chosen, Id).types());
   }
 
   MapVector<Function *, Function *> Changed;
@@ -152,7 +133,9 @@ void convertInitialisers(const Graph &Flow, const Subject &From,
     if (Flow[Id].Is == Op::Slot && Chosen[Id].isConverted()) {
       const Slot &Place = From.Memory.slot(Flow[Id].InSlot);
       for (auto [Offset, Initial] : Place.Initial)
-        Changes[Place.Owner][Offset] = Chosen[Id].Form;
+        if (const Step *&In = Changes[Place.Owner][Offset];
+            !In || In->InitialBits < Chosen[Id].InitialBits)
+          In = &Chosen[Id];
     }
   for (Module *Code : From.Whole.modules())
     for (GlobalVariable &Global : Code->globals())

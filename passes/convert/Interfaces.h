@@ -3,19 +3,9 @@
 #ifndef TAFFO_CONVERT_INTERFACES_H
 #define TAFFO_CONVERT_INTERFACES_H
 
-#include "convert/Arithmetic.h"
-#include "plan/Plan.h"
+#include "convert/Boxes.h"
 
 namespace taffo {
-
-/// A number as one value: its integer, or a pair of mantissa and exponent.
-llvm::Type *packedType(Format Form, llvm::LLVMContext &Context);
-llvm::Value *pack(llvm::IRBuilderBase &Builder, Number X);
-Number unpack(llvm::IRBuilderBase &Builder, llvm::Value *Packed, Format Form,
-              Interval Range);
-
-/// The integer that a number of format \p Form is in memory.
-llvm::IntegerType *storedType(Format Form, llvm::LLVMContext &Context);
 
 /// Moves the body of each function that takes or returns a converted number
 /// into a new function of that type, and maps the old to the new. Converted

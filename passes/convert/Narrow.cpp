@@ -41,7 +41,7 @@ std::optional<Narrowing> choose(const ScalableGroup &Group,
   Interval Held = Interval::point(0);
   unsigned Bytes = 1;
   for (NodeId Id : Nodes) {
-    if (!Chosen[Id].Form.isFixed())
+    if (!Chosen[Id].Form.isFixed() || Chosen[Id].Guarded.IsTagged)
       return std::nullopt;
     Held = Held.join(storedIntegers(Flow, Chosen, Id));
     // Shorter atomic updates need a reservation, which HERO's L1 lacks.
@@ -404,7 +404,25 @@ std::vector<Narrowing> chooseNarrowings(const Graph &Flow, const Subject &From,
   return All;
 }
 
-void applyNarrowings(ArrayRef<Narrowing> All) {
+void applyNarrowings(MutableArrayRef<Narrowing> All, const FloatCopies &Copies) {
+  if (All.empty())
+    return;
+  DenseMap<Value *, Value *> Clones;
+  for (const FloatCopy &Each : make_second_range(Copies.all()))
+    Clones.insert(Each.Clones.begin(), Each.Clones.end());
+  for (Narrowing &Group : All) {
+    // The float copies have addresses of their own, which phis merge again.
+    SetVector<Value *> Addresses(Group.Addresses.begin(), Group.Addresses.end());
+    Addresses.remove(nullptr);
+    for (size_t Next = 0; Next < Addresses.size(); ++Next) {
+      if (Value *Clone = Clones.lookup(Addresses[Next]))
+        Addresses.insert(Clone);
+      for (User *Each : Addresses[Next]->users())
+        if (isa<PHINode>(Each))
+          Addresses.insert(Each);
+    }
+    Group.Addresses.assign(Addresses.begin(), Addresses.end());
+  }
   for (const Narrowing &Group : All)
     Narrower(Group, Group.Origins.front()->getContext()).run();
 }

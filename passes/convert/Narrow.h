@@ -9,8 +9,8 @@
 #ifndef TAFFO_CONVERT_NARROW_H
 #define TAFFO_CONVERT_NARROW_H
 
+#include "convert/FloatCopies.h"
 #include "memory/Scaling.h"
-#include "plan/Plan.h"
 
 #include "llvm/IR/ValueHandle.h"
 
@@ -31,7 +31,7 @@ struct Narrowing {
 std::vector<Narrowing> chooseNarrowings(const Graph &Flow, const Subject &From,
                                         Plan &Chosen);
 
-void applyNarrowings(llvm::ArrayRef<Narrowing> All);
+void applyNarrowings(llvm::MutableArrayRef<Narrowing> All, const FloatCopies &Copies);
 
 } // namespace taffo
 

@@ -176,7 +176,7 @@ ErrorEquation BoundSolver::equationOfMove(NodeId Id) const {
     New.Options.push_back(
         {In.From,
          Added + Steps.onEntry(Id, Index) + (IsInput ? Steps.stated(Id) : 0),
-         In.Passes.Bound < EndlessPasses ? In.Passes.Bound : Infinity});
+         In.Iterations.Bound < EndlessPasses ? In.Iterations.Bound : Infinity});
   }
   return New;
 }

@@ -4,8 +4,8 @@
 #ifndef TAFFO_ESTIMATE_DIVERGENCE_H
 #define TAFFO_ESTIMATE_DIVERGENCE_H
 
-#include "ranges/Graph.h"
-#include "ranges/Timeline.h"
+#include "graph/Graph.h"
+#include "graph/Timeline.h"
 
 #include "llvm/Analysis/PostDominators.h"
 

@@ -4,7 +4,7 @@
 #ifndef TAFFO_ESTIMATE_FREQUENCY_H
 #define TAFFO_ESTIMATE_FREQUENCY_H
 
-#include "ranges/Graph.h"
+#include "graph/Graph.h"
 
 namespace taffo {
 

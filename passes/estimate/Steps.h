@@ -21,6 +21,8 @@ public:
   /// form.
   std::optional<Price> price(NodeId Id, const Step &Chosen,
                              const Ranges &Proven) const;
+  /// For the guards of a step and the tags that it tests, while none fails.
+  double guardCycles(NodeId Id, const Step &Chosen) const;
   /// Bringing a value of type \p Ty from one format to another, at \p At.
   double conversionCycles(const llvm::Instruction &At, llvm::Type *Ty,
                           Operand From, Format To) const;

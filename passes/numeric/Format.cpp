@@ -37,4 +37,8 @@ std::string Format::str() const {
          std::to_string(Fraction);
 }
 
+bool keepsBits(double X, Format Form, int Bits) {
+  return std::abs(std::ldexp(std::remainder(X, Form.step()), Bits)) <= std::abs(X);
+}
+
 } // namespace taffo

@@ -59,6 +59,9 @@ struct [[nodiscard]] Format {
   std::string str() const;
 };
 
+/// Whether rounding \p X to the fixed format \p Form leaves it \p Bits bits.
+bool keepsBits(double X, Format Form, int Bits);
+
 } // namespace taffo
 
 #endif // TAFFO_NUMERIC_FORMAT_H

@@ -4,7 +4,10 @@
 #ifndef TAFFO_PLAN_PLAN_H
 #define TAFFO_PLAN_PLAN_H
 
-#include "ranges/Typical.h"
+#include "plan/Guards.h"
+#include "precision/Typical.h"
+
+#include <functional>
 
 namespace taffo {
 
@@ -21,21 +24,17 @@ enum class Obstacle : uint8_t {
   Unbounded,
   /// No integer format has enough bits for both its range and its precision.
   Starved,
+  /// The same, because it leads to results in double.
+  Precise,
   /// The program depends on its very bits.
   Exact,
   /// Its forced type is wider than the memory that it has.
   TooWide,
   /// Rounding errors could take it out of any format.
   Unverified,
+  /// It would have to escape, and its memory has no room for that.
+  Untaggable,
   NoGain,
-};
-
-/// Fixed point inside a call that stays float. Libm is called after all unless
-/// each argument is in its window, and the result has the least magnitude.
-struct Shortcut {
-  llvm::SmallVector<Interval, 2> Windows;
-  Accuracy Wanted;
-  double LeastResult = 0;
 };
 
 struct Step {
@@ -59,7 +58,9 @@ struct Step {
   /// What a comparison tests in place of its constant, and on which side.
   std::optional<double> Threshold;
   unsigned ThresholdSide = 0;
-  std::optional<Shortcut> Quicker;
+  Guards Guarded;
+  /// For a slot: its initial values escape unless they keep this many bits.
+  int InitialBits = 0;
   /// Whether converted code relies on its range.
   bool IsReliedOn = false;
   /// For a slot that takes less memory than its float did: the bits that it
@@ -82,15 +83,15 @@ struct Plan {
   std::vector<Typical> Sizes;
   /// They hold for the converted program, roundings included.
   Ranges Proven;
+  /// Indexed by region: whether it has a float copy.
+  std::vector<bool> FallsBack;
   /// The sums of the steps'.
   double FloatCycles = 0;
   double TunedCycles = 0;
 
   const Step &operator[](NodeId Id) const { return Steps[Id]; }
   bool changesCode() const {
-    return llvm::any_of(Steps, [](const Step &Each) {
-      return Each.isConverted() || Each.Quicker;
-    });
+    return llvm::any_of(Steps, std::mem_fn(&Step::isConverted));
   }
   bool checks(NodeId Id) const {
     return Steps[Id].IsReliedOn && Proven.isChecked(Id);

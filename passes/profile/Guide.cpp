@@ -1,382 +1,71 @@
-// A check costs cycles, so a profiled range is assumed only where the proven
-// one is unbounded or far too wide, and only at the first such node of each
-// path. The ranges are then proven again, which settles most of what follows.
-//
-// An assumed range reaches as far below zero as above: what never changed sign
-// in a few runs may well do so, and a sign that is proven is kept anyway. Only
-// a function's argument is held to the side on which the function is defined.
-
 #include "profile/Guide.h"
 
+#include "choose/Choose.h"
+#include "precision/Constants.h"
+#include "profile/Assume.h"
 #include "profile/Observe.h"
-#include "report/Describe.h"
 
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
-
-#include <cmath>
 
 using namespace llvm;
 
 namespace taffo {
 
 struct Profiled {
-  Profiled(const Program &Whole, double Headroom)
-      : Known(Whole), Headroom(Headroom) {}
+  explicit Profiled(const Program &Whole) : Known(Whole) {}
 
   Sites Known;
   Recording Runs;
-  double Headroom;
 };
 
 namespace {
 
 /// In the last round, nothing waits for what comes before it.
-constexpr unsigned MostRounds = 12;
-/// A check has to save three bits.
-constexpr double LeastGain = 8;
-/// How many times its typical size a proven range may be: where a check is
-/// cheap because it is made once for many uses, and elsewhere.
-constexpr double WidestAtRest = 0x1p8, WidestInFlight = 0x1p13;
-/// The same for memory that is added to again and again.
-constexpr double WidestInSum = 0x1p11, FewPasses = 4;
-/// The same for a sum or a product that may take two words.
-constexpr double WidestInTwoWords = 0x1p36;
-/// How far below what was seen a logarithm's argument may go.
-constexpr double RoomTowardsPole = 0x1p-30;
+constexpr unsigned MostRounds = 12, MostRoundsOfGuesses = 4;
 
-/// The values that have had their turn.
-struct Tried {
-  DenseSet<const Value *> Values, Arguments;
-};
-
-class Round {
-public:
-  Round(const Graph &Flow, const Subject &From, Seeds &Annotations,
-        const Profiled &Profiles, Tried &Before)
-      : Flow(Flow), From(From), Annotations(Annotations), Profiles(Profiles),
-        Before(Before), Proven(Flow),
-        Rounded(Flow, Proven,
-                std::vector(Flow.size(),
-                            Inexactness{.Relative = 0x1p-28, .IsIeee = false})),
-        Growth(findGrowth(Flow, Proven, Profiles.Headroom)),
-        IsUnannotated(findUnannotated(Flow)), WillChange(Flow.size()) {
-    for (const Node &Each : Flow.Nodes)
-      for (const Input &In : Each.Inputs)
-        if (Each.Is == Op::Slot && In.Passes.Likely > FewPasses)
-          Sums.insert(Each.InSlot);
-  }
-
-  /// Returns whether it assumed anything.
-  bool run(bool IsLast);
-
-private:
-  std::optional<Interval> wanted(NodeId Id) const;
-  bool fitsTwoWords(NodeId Id) const;
-  SmallVector<const Input *> usesOfOneWord(NodeId Id) const;
-  bool isLoose(NodeId Id) const;
-  bool waits(NodeId Id) const;
-  std::string nameOf(NodeId Id) const;
-  const Part &addPart(NodeId Of, const Instruction *At, Interval Range);
-  void markValue(Value &Real, const Part &Says);
-  void markOperand(const Input &In, Interval Range);
-
-  bool assumeInMemory(NodeId Id, Interval Range);
-  bool assumeInLoop(NodeId Id, Interval Range);
-  bool assumeArgument(NodeId Id);
-  bool assumeAfterLoop(NodeId Id, Interval Range);
-  bool assume(NodeId Id);
-  bool assumeHeads(const Component &Cycle, bool IsLast);
-
-  const Graph &Flow;
-  const Subject &From;
-  Seeds &Annotations;
-  const Profiled &Profiles;
-  Tried &Before;
-  Ranges Proven;
-  /// Shows the feedbacks that only exact arithmetic keeps bounded.
-  Ranges Rounded;
-  std::vector<double> Growth;
-  std::vector<bool> IsUnannotated;
-  /// The slots that are added to again and again.
-  DenseSet<SlotId> Sums;
-  /// Whether this round's assumptions may narrow the node's range.
-  std::vector<bool> WillChange;
-};
-
-/// None for what was never seen, was only ever zero, or may not be finite.
-std::optional<Interval> Round::wanted(NodeId Id) const {
-  const Node &Each = Flow[Id];
-  if (!Each.Seen || !Each.Seen->Range.isFinite() || Each.Seen->Size == 0 ||
-      Each.IsTested)
-    return std::nullopt;
-  double Most =
-      Each.Seen->Range.magnitude() * std::max(Growth[Id], Profiles.Headroom);
-  if (!(Most <= std::numeric_limits<float>::max()))
-    return std::nullopt;
-  return Interval::between(-Most, Most);
+Graph analyse(const Subject &From) {
+  Graph Flow = buildGraph(From);
+  addCeilings(Flow);
+  return Flow;
 }
 
-bool Round::fitsTwoWords(NodeId Id) const {
-  const Node &Each = Flow[Id];
-  return (isSum(Each.Is) || Each.Is == Op::Multiply || Each.Is == Op::Phi) &&
-         Proven.of(Id).isFinite() &&
-         Proven.of(Id).magnitude() <= WidestInTwoWords * Each.Seen->Size;
-}
-
-/// The operations that have no cheap form for an operand of two words.
-SmallVector<const Input *> Round::usesOfOneWord(NodeId Id) const {
-  SmallVector<const Input *> Uses;
-  for (Graph::User Use : Flow.Users[Id])
-    if (is_contained({Op::Multiply, Op::Divide, Op::Math}, Flow[Use.Of].Is))
-      Uses.push_back(&Flow[Use.Of].Inputs[Use.Index]);
-  return Uses;
-}
-
-bool Round::isLoose(NodeId Id) const {
-  const Node &Each = Flow[Id];
-  std::optional<Interval> Range = wanted(Id);
-  if (!Range || Each.Assumed || Each.Is == Op::Store || Each.Is == Op::Result ||
-      (fitsTwoWords(Id) && usesOfOneWord(Id).empty()))
-    return false;
-  if (Each.Is == Op::Slot && Each.IsHead && !Rounded.of(Id).isFinite())
-    return true;
-  // A bound that follows from annotations alone stands, however wide.
-  if (!Proven.of(Id).isFinite() || !IsUnannotated[Id])
-    return !Proven.of(Id).isFinite();
-  bool IsSum = Each.Is == Op::Slot && Sums.contains(Each.InSlot);
-  bool IsAtRest = Each.Is == Op::Slot || Each.Is == Op::FromInteger ||
-                  Each.Is == Op::Divide || Each.Is == Op::Math;
-  double Widest = IsSum      ? WidestInSum
-                  : IsAtRest ? WidestAtRest
-                             : WidestInFlight;
-  return Proven.of(Id).magnitude() >
-         std::max(LeastGain * Range->magnitude(), Widest * Each.Seen->Size);
-}
-
-bool Round::waits(NodeId Id) const {
-  return any_of(Flow[Id].Inputs,
-                [&](const Input &In) { return WillChange[In.From]; });
-}
-
-/// What a failed check calls \p Id: the nearest variable, or else its origin.
-std::string Round::nameOf(NodeId Id) const {
-  constexpr unsigned LongestChain = 4;
-  NodeId At = Id;
-  for (unsigned Step = 0; Step < LongestChain; ++Step) {
-    for (const DIVariable *Variable : variablesOf(Flow[At]))
-      if (!Variable->getName().empty())
-        return Variable->getName().str();
-    const auto *Next = find_if(Flow.Users[At], [&](Graph::User Use) {
-      return isMove(Flow[Use.Of].Is);
-    });
-    if (Next == Flow.Users[At].end())
-      break;
-    At = Next->Of;
-  }
-  const Node &Each = Flow[Id];
-  if (Each.Is == Op::Slot) {
-    for (Graph::User Use : Flow.Users[Id])
-      if (Flow[Use.Of].Is == Op::Load)
-        return nameOf(Use.Of);
-    return "a value in memory";
-  }
-  if (const auto *Load = dyn_cast_or_null<LoadInst>(Each.Origin)) {
-    StringRef Base = getUnderlyingObject(Load->getPointerOperand())->getName();
-    return Base.empty() ? "a value in memory" : Base.split('.').first.str();
-  }
-  if (const auto *Site = dyn_cast_or_null<CallBase>(Each.Origin);
-      Site && Site->getCalledFunction())
-    return "the result of " + demangle(Site->getCalledFunction()->getName());
-  return Each.Is == Op::Divide ? "a quotient" : "an intermediate result";
-}
-
-const Part &Round::addPart(NodeId Of, const Instruction *At, Interval Range) {
-  Seed Origin;
-  Origin.IsProfiled = true;
-  const DILocation *Where = At ? Profiles.Known.locationOf(*At) : nullptr;
-  const DISubprogram *In = At ? At->getFunction()->getSubprogram() : nullptr;
-  if (Where && Where->getLine() != 0)
-    std::tie(Origin.File, Origin.Line) =
-        std::pair(Where->getFilename(), Where->getLine());
-  else if (auto Variables = variablesOf(Flow[Of]); !Variables.empty())
-    std::tie(Origin.File, Origin.Line) = std::pair(
-        Variables.front()->getFilename(), Variables.front()->getLine());
-  else if (In)
-    std::tie(Origin.File, Origin.Line) =
-        std::pair(In->getFilename(), In->getLine());
-  return Annotations.addFinalRange(std::move(Origin), nameOf(Of), Range);
-}
-
-void Round::markValue(Value &Real, const Part &Says) {
-  auto *I = dyn_cast<Instruction>(&Real);
-  Instruction *Next = I ? &**I->getInsertionPointAfterDef()
-                        : &*cast<Argument>(Real)
-                                .getParent()
-                                ->getEntryBlock()
-                                .getFirstNonPHIOrDbgOrAlloca();
-  CallInst *Marked = insertMark({Mark::Value, &Says, 0}, &Real, Next);
-  Real.replaceAllUsesWith(Marked);
-  Marked->setArgOperand(0, &Real);
-  Before.Values.insert(Marked);
-}
-
-void Round::markOperand(const Input &In, Interval Range) {
-  const Part &Says = addPart(In.From, In.At, Range);
-  In.Operand->set(
-      insertMark({Mark::Value, &Says, 0}, In.Operand->get(), In.At));
-}
-
-/// Whether all the uses of \p Real come after one place.
-bool isMarkable(const Value *Real) {
-  if (const auto *Invoke = dyn_cast_or_null<InvokeInst>(Real))
-    return Invoke->getNormalDest()->getSinglePredecessor() &&
-           !isa<PHINode>(Invoke->getNormalDest()->front());
-  const auto *Site = dyn_cast_or_null<CallInst>(Real);
-  return isa_and_nonnull<Argument, Instruction>(Real) &&
-         !isa<AtomicRMWInst, CallBrInst>(Real) &&
-         !(Site && Site->isMustTailCall());
-}
-
-bool Round::assumeInMemory(NodeId Id, Interval Range) {
-  const Node &Each = Flow[Id];
-  // What unseen code writes is checked at each load, against that load's range.
-  if (From.Memory.slot(Each.InSlot).HasUnknownWriter)
-    return false;
-  bool HasMarked = false;
-  for (const Input &In : Each.Inputs) {
-    const Node &Source = Flow[In.From];
-    auto *Store = dyn_cast_or_null<StoreInst>(Source.Origin);
-    if (!Store || Source.Assumed || Range.contains(Rounded.at(In)) ||
-        !Before.Values.insert(Store).second)
+/// Gives the nodes whose proven ranges are useless what a profile might have
+/// seen of them. Returns whether there are any.
+bool pretendToObserve(Graph &Flow, const Subject &From, const Board &Profile) {
+  Ranges Exact(Flow);
+  std::vector<Typical> Sizes = typicalSizes(Flow, From, Exact, Profile);
+  Requirements Required(Flow, From, Exact, Profile);
+  bool Found = false;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    Node &Each = Flow.Nodes[Id];
+    double Size = Sizes[Id].size(), Proven = Exact.of(Id).magnitude();
+    if (!Each.IsConnected || !givesReal(Each.Is) || Sizes[Id].IsGuess ||
+        !std::isnormal(Size) || Required.of(Id).IsDouble)
       continue;
-    // A store through a pointer may reach other slots too.
-    Interval Own = Range;
-    for (Graph::User Use : Flow.Users[In.From])
-      Own = Own.join(wanted(Use.Of).value_or(Own));
-    markStoredValue({Mark::Value, &addPart(Id, Store, Own), 0}, *Store,
-                    From.Whole.dominators(*Store->getFunction()));
-    HasMarked = true;
-  }
-  return HasMarked;
-}
-
-/// Checks what goes round again, so that what leaves the loop is bounded too.
-bool Round::assumeInLoop(NodeId Id, Interval Range) {
-  bool HasMarked = false;
-  for (const Input &In : Flow[Id].Inputs) {
-    const Node &Source = Flow[In.From];
-    std::optional<Interval> Own = wanted(In.From);
-    if (!Flow.closesCycle(Id, In) || !Own || Source.Assumed ||
-        !isMarkable(Source.Origin) ||
-        !Before.Values.insert(Source.Origin).second)
+    // In registers, a wide range costs only a second word or an exponent.
+    bool IsUseless = !Exact.of(Id).isFinite() || Proven >= LargestQuotient / 2 ||
+                     (Each.Is == Op::Slot && Proven > WidestUnguessed * Size);
+    if (!IsUseless)
       continue;
-    markValue(*Source.Origin,
-              addPart(Id, Flow.placeOf(In.From), Range.join(*Own)));
-    HasMarked = true;
+    double Most = Size * (Each.Is == Op::Divide ? GuessedQuotientSpan : GuessedSpan);
+    Each.Seen = {Interval::between(-Most, Most), Size, Size};
+    Found = true;
   }
-  return HasMarked;
+  return Found;
 }
 
-/// Keeps a bounded argument where the function \p Id is finite. Beyond, float
-/// would give a NaN, which no run has.
-bool Round::assumeArgument(NodeId Id) {
-  const Node &Each = Flow[Id];
-  const Input &First = Each.Inputs.front();
-  const std::optional<Observed> &Seen = Flow[First.From].Seen;
-  SmallVector<Interval, 2> Arguments;
-  for (const Input &In : Each.Inputs)
-    Arguments.push_back(Proven.at(In));
-  if (Proven.of(Id).isFinite() || !Seen || !Arguments.front().isFinite() ||
-      !Before.Arguments.insert(Each.Origin).second)
-    return false;
-  auto IsFiniteFrom = [&](Interval Part) {
-    Arguments.front() = Arguments.front().meet(Part);
-    return Arguments.front().hasNumbers() &&
-           rangeOf(Each.Function, {Arguments.data(), Arguments.size()})
-               .isFinite();
-  };
-  bool IsPower = Each.Function == MathFunction::Pow && Seen->Range.lo() >= 0;
-  if (!(IsPower || Arguments.size() == 1) ||
-      !(IsFiniteFrom(IsPower ? Interval::between(0, Infinity)
-                             : domainOf(Each.Function)) ||
-        (Seen->Range.lo() > 0 && Arguments.front().lo() == 0 &&
-         IsFiniteFrom(
-             Interval::between(Seen->Range.lo() * RoomTowardsPole, Infinity)))))
-    return false;
-  markOperand(First, Arguments.front());
-  return true;
-}
-
-/// A sum that may take two words in its loop is checked once, where it is used.
-bool Round::assumeAfterLoop(NodeId Id, Interval Range) {
-  Instruction *At = Flow.placeOf(Id);
-  const Loop *Around =
-      At && fitsTwoWords(Id)
-          ? From.Whole.loops(*At->getFunction()).getLoopFor(At->getParent())
-          : nullptr;
-  SmallVector<const Input *> Uses = usesOfOneWord(Id);
-  if (!Around || Uses.empty() || any_of(Uses, [&](const Input *In) {
-        return !In->Operand || Around->contains(In->At) ||
-               // The two factors of a square must stay one value.
-               count(In->At->operands(), In->Operand->get()) > 1;
-      }))
-    return false;
-  for (const Input *In : Uses)
-    markOperand(*In, Range);
-  return true;
-}
-
-bool Round::assume(NodeId Id) {
-  const Node &Each = Flow[Id];
-  Interval Range = wanted(Id).value_or(Interval::unbounded());
-  if (Each.Is == Op::Slot)
-    return assumeInMemory(Id, Range);
-  if ((Each.Is == Op::Math && assumeArgument(Id)) ||
-      assumeAfterLoop(Id, Range) || (Each.IsHead && assumeInLoop(Id, Range)))
-    return true;
-  bool IsChecked =
-      !Flow.Users[Id].empty() && all_of(Flow.Users[Id], [&](Graph::User Use) {
-        return Flow[Use.Of].Assumed || Flow[Use.Of].Is == Op::Sink;
-      });
-  if (IsChecked || !isMarkable(Each.Origin) ||
-      !Before.Values.insert(Each.Origin).second)
-    return false;
-  markValue(*Each.Origin, addPart(Id, Flow.placeOf(Id), Range));
-  return true;
-}
-
-/// Memory comes first: once it is bounded, so are the sums of its contents.
-bool Round::assumeHeads(const Component &Cycle, bool IsLast) {
-  bool HasAssumed = false;
-  for (bool InMemory : {true, false})
-    if (!HasAssumed || IsLast)
-      for (NodeId Id : Cycle.Members)
-        if (Flow[Id].IsHead && (Flow[Id].Is == Op::Slot) == InMemory &&
-            isLoose(Id))
-          HasAssumed |= assume(Id);
-  return HasAssumed;
-}
-
-bool Round::run(bool IsLast) {
-  bool HasAssumed = false;
-  for (const Component &Each : Flow.Components) {
-    bool Waits = !IsLast && Each.IsCycle &&
-                 any_of(Each.Members, [&](NodeId Id) { return waits(Id); });
-    if (!Waits && assumeHeads(Each, IsLast))
-      Waits = HasAssumed = true;
-    for (NodeId Id : Each.Members) {
-      if (!IsLast && (Waits || waits(Id)))
-        WillChange[Id] = Waits || !Flow[Id].Seen || isLoose(Id) ||
-                         isMove(Flow[Id].Is) || !Proven.of(Id).isFinite();
-      else if (!Flow[Id].IsHead && isLoose(Id) && assume(Id))
-        WillChange[Id] = HasAssumed = true;
+Graph buildWithGuesses(const Subject &From, Seeds &Annotations, const Board &Profile) {
+  Tried Before;
+  for (unsigned Number = 1;; ++Number) {
+    Graph Flow = analyse(From);
+    if (!From.May.Guess || Number > MostRoundsOfGuesses ||
+        !pretendToObserve(Flow, From, Profile) ||
+        !assumeRanges(Flow, From, Annotations, {}, Before, Number == MostRoundsOfGuesses)) {
+      for (Node &Each : Flow.Nodes)
+        Each.Seen.reset();
+      return Flow;
     }
   }
-  return HasAssumed;
 }
 
 } // namespace
@@ -387,7 +76,7 @@ Guide::~Guide() = default;
 Error Guide::read(const Program &Whole, ArrayRef<std::string> Files) {
   if (Files.empty())
     return Error::success();
-  Data = std::make_unique<Profiled>(Whole, Headroom);
+  Data = std::make_unique<Profiled>(Whole);
   if (Error Problem = Recording::read(Files, Data->Known).moveInto(Data->Runs))
     return Problem;
   for (const std::string &Text : Data->Runs.warnings())
@@ -401,15 +90,15 @@ void Guide::keepLocations() {
     Data->Known.keepLocations();
 }
 
-Graph Guide::build(const Subject &From, Seeds &Annotations) {
+Graph Guide::build(const Subject &From, Seeds &Annotations, const Board &Profile) {
   if (!Data)
-    return buildGraph(From);
+    return buildWithGuesses(From, Annotations, Profile);
   Tried Before;
   for (unsigned Number = 1;; ++Number) {
-    Graph Flow = buildGraph(From);
+    Graph Flow = analyse(From);
     observe(Flow, Data->Known, Data->Runs);
     if (Number <= MostRounds &&
-        Round(Flow, From, Annotations, *Data, Before).run(Number == MostRounds))
+        assumeRanges(Flow, From, Annotations, {&Data->Known, Headroom}, Before, Number == MostRounds))
       continue;
     Coverage = describeCoverage(Flow, Data->Known);
     Data->Known.keepOperands();
@@ -418,7 +107,7 @@ Graph Guide::build(const Subject &From, Seeds &Annotations) {
 }
 
 Graph Guide::rebuild(const Subject &From) {
-  Graph Flow = buildGraph(From);
+  Graph Flow = analyse(From);
   if (Data) {
     Data->Known.forgetRewritten();
     observe(Flow, Data->Known, Data->Runs);

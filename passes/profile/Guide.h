@@ -1,16 +1,16 @@
-// Turns profiles into checked ranges, as `final` annotations would give them.
+// Turns profiles, or else guesses, into checked ranges, as `final` annotations
+// would give them.
 
 #ifndef TAFFO_PROFILE_GUIDE_H
 #define TAFFO_PROFILE_GUIDE_H
 
-#include "ranges/Graph.h"
+#include "graph/Graph.h"
 #include "report/Report.h"
 
 namespace taffo {
 
 struct Profiled;
 
-/// Without a file it has nothing to say, and its graphs are buildGraph()'s.
 class Guide {
 public:
   explicit Guide(double Headroom);
@@ -24,7 +24,7 @@ public:
 
   /// Like buildGraph(), with ranges assumed where they are needed. It adds
   /// marks to the code, and their parts to \p Annotations.
-  Graph build(const Subject &From, Seeds &Annotations);
+  Graph build(const Subject &From, Seeds &Annotations, const Board &Profile);
   /// The graph after arithmetic was rewritten, which no run has then seen.
   Graph rebuild(const Subject &From);
 

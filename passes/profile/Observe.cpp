@@ -166,7 +166,7 @@ bool Observer::derive(NodeId Id) {
   double MostPasses = 1;
   for (const Input &In : Each.Inputs)
     if (Flow[In.From].Seen)
-      MostPasses = std::max(MostPasses, In.Passes.Likely);
+      MostPasses = std::max(MostPasses, In.Iterations.Likely);
   Observed All;
   // A head's precision is set for the roundings of all its passes. A value that
   // has been through fewer may be that much smaller, as a sum's first term is.
@@ -179,7 +179,7 @@ bool Observer::derive(NodeId Id) {
   for (const Input &In : Each.Inputs) {
     const Node &Source = Flow[In.From];
     if (Source.Seen)
-      Include(*Source.Seen, In.Passes.Likely);
+      Include(*Source.Seen, In.Iterations.Likely);
     else if (std::optional<double> Constant = Flow.constantOf(In.From))
       Constants = Constants.join(Interval::point(*Constant));
     HasUnreached |= Source.IsUnreached;
@@ -370,7 +370,7 @@ void GrowthFinder::find(const Component &Each) {
 } // namespace
 
 bool isAnnotated(const Node &Each) {
-  return Each.Assumed && !Each.Assumed->Of->Origin->IsProfiled;
+  return Each.Assumed && Each.Assumed->Of->Origin->Is == Seed::Annotation;
 }
 
 std::vector<bool> findUnannotated(const Graph &Flow) {

@@ -138,6 +138,7 @@ private:
   Interval moved(NodeId Id, const Input &In) const;
   Interval evaluateMove(NodeId Id) const;
   Interval evaluate(NodeId Id);
+  Interval refineAsRatio(NodeId Id, Interval Value);
   Interval transfer(NodeId Id, bool IsNarrowing = false);
 
   Linear formAt(NodeId User, const Input &In) const;
@@ -268,8 +269,8 @@ Interval RangeSolver::evaluateQuotient(NodeId Id) {
         (A / B.meet(Interval::between(Gap, Infinity)))
             .join(A / B.meet(Interval::between(-Infinity, -Gap)))
             .join(B.mayBeNaN() ? Interval::point(NAN) : Interval::empty());
-  Result.Checked[Id] =
-      Each.LeadsToCheck && !Quotient.isFinite() && A.isFinite() && B.isFinite();
+  Result.Checked[Id] = (Each.LeadsToCheck || Flow.May.Guess) &&
+                       !Quotient.isFinite() && A.isFinite() && B.isFinite();
   // Testing its operands against a power of two spares a quotient its exponent.
   if (const Node &Next =
           Flow[Flow.Users[Id].size() == 1 ? Flow.Users[Id].front().Of : Id];
@@ -290,10 +291,11 @@ Interval RangeSolver::evaluateMath(NodeId Id) {
   SmallVector<Interval, 2> Arguments;
   for (const Input &In : Each.Inputs)
     Arguments.push_back(Result.at(In));
+  Interval &First = Arguments.front();
+  First = Result.refined(Each.Inputs.front());
   if (any_of(Arguments, [](Interval A) { return A.isEmpty(); }))
     return Interval::empty();
 
-  Interval &First = Arguments.front();
   Interval Domain =
       Arguments.size() == 1 ? domainOf(Each.Function) : Interval::unbounded();
   if (!Exact)
@@ -306,6 +308,10 @@ Interval RangeSolver::evaluateMath(NodeId Id) {
   Result.Checked[Id] = Strays && !Result.Clamped[Id] && Each.LeadsToCheck;
   if (Result.Clamped[Id] || Result.Checked[Id])
     First = First.meet(Domain);
+  if (Interval Window = Each.Inputs.front().Window; !Window.contains(First)) {
+    Result.Checked[Id] = true;
+    First = First.meet(Window);
+  }
   if (double Gap = Result.gapAt(Each.Inputs.front());
       Gap > 0 && First.lo() >= 0)
     First = First.meet(Interval::between(Gap, Infinity).withNaN(true));
@@ -373,16 +379,29 @@ Interval RangeSolver::evaluate(NodeId Id) {
   }
 }
 
+Interval RangeSolver::refineAsRatio(NodeId Id, Interval Value) {
+  double Most = boundAsRatio(Flow, Result, Id);
+  // The whole may have other parts, and one that has strayed breaks the bound. A
+  // quotient is tested against a power of two.
+  if ((Flow.May.Stray || Result.Checked[Id]) && Most > 0 && Most < LargestQuotient / 4)
+    Most = std::ldexp(2.0, std::ilogb(Most * (1 + CheckSlack)));
+  if (!(Most < Value.magnitude()))
+    return Value;
+  Result.Checked[Id] = Result.Checked[Id] || Flow.May.Stray;
+  return Value.meet(rounded(Id, within(Most), true));
+}
+
 Interval RangeSolver::transfer(NodeId Id, bool IsNarrowing) {
   const std::optional<Assumption> &Assumed = Flow[Id].Assumed;
   if (Assumed && Flow[Id].IsCut)
     return Exact ? rounded(Id, provenBounds(*Assumed), true)
                  : Assumed->Declared;
+  if (Flow[Id].Is == Op::Multiply)
+    Result.Checked[Id] = false;
   Interval Value = evaluate(Id);
   if ((Flow[Id].Is == Op::Multiply || Flow[Id].Is == Op::Divide) &&
       Value.isFinite())
-    if (double Most = boundAsRatio(Flow, Result, Id); Most < Value.magnitude())
-      Value = Value.meet(rounded(Id, within(Most), true));
+    Value = refineAsRatio(Id, Value);
   if (double Most = Flow[Id].Ceiling; std::isfinite(Most)) {
     Result.Checked[Id] = Value.isFinite();
     if (Result.Checked[Id])
@@ -397,6 +416,8 @@ Interval RangeSolver::transfer(NodeId Id, bool IsNarrowing) {
       any_of(Flow.Users[Id], StaysFloat))
     Value = roundedToFloat(Value);
   Result.Arriving[Id] = Value;
+  if (Flow[Id].Is == Op::FromInteger)
+    Result.Checked[Id] = Flow[Id].IsClaimed;
   if (!Assumed)
     return Value;
   Interval Kept = Exact ? keptBounds(*Assumed) : Assumed->Declared;
@@ -417,7 +438,7 @@ Interval RangeSolver::transfer(NodeId Id, bool IsNarrowing) {
 
 Linear RangeSolver::formAt(NodeId User, const Input &In) const {
   Interval Value = Result.at(In);
-  // A guard that bounds both sides cuts the cycle.
+  // A condition that bounds both sides cuts the cycle.
   if (Flow[In.From].InComponent != Flow[User].InComponent ||
       (Value.magnitude() < Result.Values[In.From].magnitude()))
     return {0, Value.magnitude()};
@@ -474,12 +495,12 @@ double RangeSolver::boundInClosedForm(const Component &Cycle) {
           formAt(Id, In) + Linear{0, moveError(Id, In, 2 * Size)};
       Start = std::max(Start, Floor);
       Result.Gains[Id] = std::max(Result.Gains[Id], Gain);
-      if (Gain == 0 || (Gain < 1 && 1 / (1 - Gain) < In.Passes.Bound)) {
+      if (Gain == 0 || (Gain < 1 && 1 / (1 - Gain) < In.Iterations.Bound)) {
         Start = std::max(Start, Rest / (1 - Gain));
         continue;
       }
-      Added += In.Passes.Bound * Rest;
-      Growth *= std::pow(std::max(Gain, 1.0), In.Passes.Bound);
+      Added += In.Iterations.Bound * Rest;
+      Growth *= std::pow(std::max(Gain, 1.0), In.Iterations.Bound);
     }
   }
   double Bound = (Start + Added) * Growth;
@@ -500,7 +521,7 @@ SmallVector<double> RangeSolver::thresholdsOf(const Component &Cycle) const {
     if (const std::optional<Assumption> &Assumed = Flow[Id].Assumed)
       Add(Exact ? withSlack(*Assumed, 1.5 * CheckSlack) : Assumed->Declared);
     for (const Input &In : Flow[Id].Inputs)
-      for (const Guard &Test : In.Guards)
+      for (const Condition &Test : In.Conditions)
         Add(Result.Values[Test.Bound] *
             Interval::point(Exact ? 1 + CheckSlack : 1));
   }
@@ -512,9 +533,9 @@ void RangeSolver::iterate(const Component &Cycle, double Cap) {
   for (NodeId Id : Cycle.Members) {
     Result.Values[Id] = Interval::empty();
     for (const Input &In : Flow[Id].Inputs) {
-      Passes += In.Passes.Bound;
+      Passes += In.Iterations.Bound;
       // A bound that is itself on the way holds only at the fixpoint.
-      for (const Guard &Test : In.Guards)
+      for (const Condition &Test : In.Conditions)
         if (Flow[Test.Bound].InComponent >= Flow[Id].InComponent)
           Passes = Infinity;
     }
@@ -595,8 +616,8 @@ Ranges::Ranges(const Graph &Flow, const Ranges &Exact,
   RangeSolver(*this, &Exact).solve();
 }
 
-Interval Ranges::boundOf(const Guard &Test, NodeId Of) const {
-  // A load that is only compared is solved after the cycle that it guards.
+Interval Ranges::boundOf(const Condition &Test, NodeId Of) const {
+  // A load that is only compared is solved after the cycle that it bounds.
   const Node &Limit = (*Flow)[Test.Bound];
   bool IsPlainLoad =
       Limit.Is == Op::Load && Limit.Inputs.size() == 1 && !Limit.Assumed;
@@ -623,9 +644,9 @@ Interval Ranges::boundOf(const Guard &Test, NodeId Of) const {
                          Bound.magnitude() * 0x1p-21);
 }
 
-Interval Ranges::at(const Input &In) const {
+Interval Ranges::refined(const Input &In) const {
   Interval Value = Values[In.From];
-  for (const Guard &Test : In.Guards) {
+  for (const Condition &Test : In.Conditions) {
     Interval Bound = boundOf(Test, In.From);
     bool AllowsNaN = (Test.Holds & CmpInst::FCMP_UNO) != 0;
     if (!Bound.hasNumbers() || (AllowsNaN && Bound.mayBeNaN()))
@@ -642,13 +663,13 @@ Interval Ranges::at(const Input &In) const {
 double Ranges::gapAt(const Input &In) const {
   const Node &Source = (*Flow)[In.From];
   if (Source.SkipsZero && (Roundings.empty() || Roundings[In.From].Grid <= 1))
-    return std::max(1.0, gapOfGuards(In));
+    return std::max(1.0, gapOfConditions(In));
   double Least =
       Source.Is == Op::Select && !Source.Inputs.empty() ? Infinity : 0;
   for (const Input &Option : Source.Inputs)
     if (Least > 0)
       Least = std::min(
-          Least, std::max(gapOfGuards(Option), at(Option).leastMagnitude()));
+          Least, std::max(gapOfConditions(Option), at(Option).leastMagnitude()));
   // A coarser format may round an option toward zero.
   if (Least > 0 && !Roundings.empty() &&
       any_of(Source.Inputs, [&](const Input &Option) {
@@ -658,13 +679,13 @@ double Ranges::gapAt(const Input &In) const {
                    : Roundings[Option.From].Grid != Grid;
       }))
     Least = Least * (1 - 0x1p-20) - Roundings[In.From].Grid;
-  return std::max(std::isfinite(Least) ? Least : 0, gapOfGuards(In));
+  return std::max(std::isfinite(Least) ? Least : 0, gapOfConditions(In));
 }
 
-double Ranges::gapOfGuards(const Input &In) const {
+double Ranges::gapOfConditions(const Input &In) const {
   double Smallest = (*Flow)[In.From].Ty->isFloatTy() ? 0x1p-150 : 0x1p-400;
   double Gap = 0;
-  for (const Guard &Test : In.Guards) {
+  for (const Condition &Test : In.Conditions) {
     Interval Bound = Values[Test.Bound];
     if (!Bound.isFinite() || !Bound.hasNumbers())
       continue;

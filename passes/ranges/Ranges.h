@@ -3,7 +3,7 @@
 #ifndef TAFFO_RANGES_RANGES_H
 #define TAFFO_RANGES_RANGES_H
 
-#include "ranges/Graph.h"
+#include "graph/Graph.h"
 
 namespace taffo {
 
@@ -26,6 +26,11 @@ Interval checkedBounds(const Assumption &Assumed);
 /// What is left after a check, which takes a stray beyond zero back to zero.
 Interval keptBounds(const Assumption &Assumed);
 
+/// Finds the products that are sure to fail a check beyond some magnitude.
+void addCeilings(Graph &Flow);
+/// Whether \p Id is a product with a ceiling, or on its way to the check.
+bool followsCeiling(const Graph &Flow, NodeId Id, unsigned Depth = 0);
+
 class Ranges {
 public:
   /// Under exact arithmetic, with the annotations as they are written.
@@ -35,9 +40,11 @@ public:
          std::vector<Inexactness> Roundings);
 
   Interval of(NodeId Id) const { return Values[Id]; }
-  /// Refined by the input's guards.
-  Interval at(const Input &In) const;
-  /// The least magnitude that comparisons allow: the guards of \p In, or those
+  /// Refined by the input's conditions.
+  Interval refined(const Input &In) const;
+  /// What is left of that inside its window.
+  Interval at(const Input &In) const { return refined(In).meet(In.Window); }
+  /// The least magnitude that comparisons allow: the conditions of \p In, or those
   /// of the selection that it comes from.
   double gapAt(const Input &In) const;
   /// What arrives at a node, before its check.
@@ -61,8 +68,8 @@ public:
 private:
   friend class RangeSolver;
 
-  double gapOfGuards(const Input &In) const;
-  Interval boundOf(const Guard &Test, NodeId Of) const;
+  double gapOfConditions(const Input &In) const;
+  Interval boundOf(const Condition &Test, NodeId Of) const;
 
   const Graph *Flow;
   std::shared_ptr<const Ranges> Cut;

@@ -149,12 +149,12 @@ void Describer::announce(const Entry &Each) {
 Report Describer::run(ArrayRef<double> FloatCycles) {
   DenseSet<std::pair<StringRef, unsigned>> Annotated;
   for (const Part &Each : From.Annotations.parts())
-    if (!Each.Origin->IsProfiled)
+    if (Each.Origin->Is == Seed::Annotation)
       Annotated.insert({Each.Name, Each.Origin->Line});
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     VariableReport Text;
     for (const Part *Of : Flow[Id].Parts) {
-      if (Of->Origin->IsProfiled)
+      if (Of->Origin->Is != Seed::Annotation)
         continue;
       std::tie(Text.Name, Text.Function, Text.File, Text.Line, Text.Annotated) =
           std::tuple(Of->Name, Of->Origin->Function, Of->Origin->File,

@@ -142,7 +142,7 @@ void describeErrors(const Graph &Flow, const Subject &From, const Plan &Chosen,
       continue;
     const TargetError &Found = Bounds.targets().at(*Each.Target);
     TargetReport Target{*Each.Target, std::nullopt, Each.File, Each.Line,
-                        budgetOf(Profile, *Each.Target)};
+                        Profile.budgetOf(*Each.Target)};
     if (std::isfinite(Found.Bound))
       Target.ErrorBound = Found.Bound;
     if (Found.Nodes.empty())

@@ -16,7 +16,29 @@ constexpr const char *OpNames[] = {
     "sink"};
 constexpr const char *ObstacleNames[] = {
     "",        "unconnected", "foreign",  "disabled",   "exposed", "unbounded",
-    "starved", "exact",       "too-wide", "unverified", "no-gain"};
+    "starved", "precise", "exact",       "too-wide", "unverified", "untaggable", "no-gain"};
+
+void dumpGuards(raw_ostream &Out, const Guards &Own) {
+  auto DumpSize = [&](const SizeGuard &Guard) {
+    Out << format(" above %.3g", Guard.Least);
+    for (const Witness &Each : Guard.Witnesses)
+      Out << " or #" << Each.Of;
+    Out << (Guard.Signal == SizeGuard::None ? "" : " or signal") << ']';
+  };
+  for (auto [Index, Each] : enumerate(Own.Inputs)) {
+    if (Each.Within)
+      Out << " [input " << Index << " in " << Each.Within->str() << ']';
+    if (Each.Size)
+      Out << " [input " << Index, DumpSize(*Each.Size);
+  }
+  if (Own.Leaving)
+    Out << " [leaves", DumpSize(*Own.Leaving);
+  if (Own.Margin > 0)
+    Out << format(" [margin %.3g]", Own.Margin);
+  if (Own.Failures > 0)
+    Out << format(" fails %.2g", Own.Failures);
+  Out << (Own.MayEscape ? " escapes" : "") << (Own.MayStray ? " strays" : "");
+}
 
 void dumpNode(raw_ostream &Out, const Graph &Flow, const Plan &Chosen,
               NodeId Id) {
@@ -29,9 +51,9 @@ void dumpNode(raw_ostream &Out, const Graph &Flow, const Plan &Chosen,
     if (Flow[In.From].Is == Op::Constant)
       Out << format(" %g", Flow[In.From].Given.lo());
     else
-      Out << " #" << In.From << (In.Guards.empty() ? "" : "?");
-    if (In.Passes.Bound != 0)
-      Out << format("*%g", In.Passes.Bound);
+      Out << " #" << In.From << (In.Conditions.empty() ? "" : "?");
+    if (In.Iterations.Bound != 0)
+      Out << format("*%g", In.Iterations.Bound);
   }
   for (const Part *Of : Each.Parts)
     Out << " '" << Of->Name << "'";
@@ -44,6 +66,9 @@ void dumpNode(raw_ostream &Out, const Graph &Flow, const Plan &Chosen,
         << format(" within %.2g", Own.Wanted.Absolute);
   else
     Out << ' ' << ObstacleNames[static_cast<unsigned>(Own.Why)];
+  dumpGuards(Out, Own.Guarded);
+  if (Each.InRegion != NoRegion)
+    Out << " region " << Each.InRegion;
   if (const Instruction *Place = Flow.placeOf(Id))
     Out << " in " << Place->getFunction()->getName() << ':'
         << (Place->getDebugLoc() ? Place->getDebugLoc().getLine() : 0);

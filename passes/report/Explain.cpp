@@ -89,7 +89,7 @@ Explanation explainUnbounded(const Graph &Flow, const Ranges &Proven,
       }))
     return {"it depends on an input" + Where + " that has no range", GiveRange};
   for (const Input &In : Origin.Inputs)
-    if (In.Passes.Bound != 0 && Where.empty())
+    if (In.Iterations.Bound != 0 && Where.empty())
       Where = atLine(In.At);
   return {"it may grow without bound in the feedback" + Where,
           "give the state that is fed back a range(lo, hi) final"};
@@ -128,6 +128,9 @@ Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
     return explainExposure(From.Memory.slot(Flow[Blamed].InSlot).Exposed);
   case Obstacle::Unbounded:
     return explainUnbounded(Flow, Chosen.Proven, Blamed);
+  case Obstacle::Precise:
+    return {"it needs the precision of a double",
+            "set precision to the bits that its results need, such as 16"};
   case Obstacle::Starved:
     return {"its range " + Chosen.Proven.of(Id).str() +
                 " is too wide for the precision that it needs",
@@ -143,6 +146,10 @@ Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
     return {"rounding errors" + atLine(Flow[Blamed].Origin) +
                 " could take it out of its range",
             "give it a range(lo, hi) final"};
+  case Obstacle::Untaggable:
+    return {"its memory could not hold a number that leaves its format, being "
+            "atomic, beside an FPU or filled by its type(...)",
+            "set overflow=trap and underflow=unchecked"};
   case Obstacle::NoGain:
     return {"converting it would save no time", ""};
   }

@@ -184,7 +184,7 @@ Expected<MadeVersion> makeVersion(Side In, StringRef Kernel,
                                   bool Reports) {
   // A narrower range goes to precision before it goes to speed, or a version
   // could be less exact than one build for all classes.
-  Profile.PrecisionBits += 4;
+  Profile.ExtraBits = 4;
   // Neither a clamped result nor a wrapped one could be told from a right one.
   Profile.Overflow = OverflowMode::Trap;
   bool Converts = false;

@@ -11,6 +11,10 @@ extern "C" {
 
 void _exit(int Status) { sys_semihost_exit_extended(Status); }
 
+void __taffo_console(const char *Text, size_t Bytes) {
+  write(STDERR_FILENO, Text, Bytes);
+}
+
 // Signals come only from raise, so there is nothing to block.
 int sigprocmask(int, const sigset_t *, sigset_t *Old) {
   if (Old)

@@ -1,4 +1,4 @@
-/* Taffo's annotations as macros, and the handler of failed range checks.
+/* Taffo's annotations as macros, and the handlers of false ones.
  *
  *   float gain TAFFO_RANGE(0, 2);
  *   float state TAFFO_FINAL(-10, 10);
@@ -58,11 +58,20 @@
 extern "C" {
 #endif
 
-/* Called when a value leaves its checked range; the program aborts if it
- * returns. The library's version prints to stderr. It is weak, so a program
- * replaces it by defining its own. */
+/* Called once for each place at which a value is outside its annotated range.
+ * The program then carries on in floating point. The library's version prints on
+ * a host and on a virtual board, and does nothing in other firmware. It is weak,
+ * so a program replaces it by defining its own. */
+void taffo_range_notice(const char *file, unsigned line, const char *variable,
+                        const char *range);
+
+/* Called in its place under overflow=trap, or if the program defines it. The
+ * program aborts if it returns. The library's version prints to stderr. */
 void taffo_range_failure(const char *file, unsigned line, const char *variable,
                          const char *range);
+
+/* How often tuned code has fallen back on floating point so far. */
+unsigned long taffo_fallbacks(void);
 
 /* In a --profile-generate build, adds what has been recorded so far to the
  * profile, for a program that never exits. Otherwise it does nothing. */

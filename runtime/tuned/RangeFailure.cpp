@@ -1,16 +1,12 @@
-// The default report of a failed range check. On a board it uses no C library,
-// so it links with any firmware, and adds no printf to one that has none.
+// The default report of a value that stops the program.
 
-#include <stddef.h>
+#include "RangeMessage.h"
+
 #include <taffo.h>
 
 #if __STDC_HOSTED__
-#include <stdio.h>
-
 static void printBytes(const char *Text, size_t Bytes) {
-  // The abort that follows would lose what the program has printed so far.
-  fflush(stdout);
-  fwrite(Text, 1, Bytes, stderr);
+  __taffo_console(Text, Bytes);
 }
 #else
 // The output hooks of newlib and of picolibc, if the firmware has either.
@@ -24,31 +20,9 @@ static void printBytes(const char *Text, size_t Bytes) {
 }
 #endif
 
-static void print(const char *Text) {
-  size_t Bytes = 0;
-  while (Text[Bytes])
-    ++Bytes;
-  printBytes(Text, Bytes);
+extern "C" [[gnu::cold]] void __taffo_default_range_failure(const char *File, unsigned Line, const char *Variable, const char *Range) {
+  taffo::printRangeMessage(printBytes, File, Line, Variable, Range, "\n");
 }
 
-static void print(unsigned Number) {
-  char Digits[10], *End = Digits + sizeof Digits, *First = End;
-  do
-    *--First = static_cast<char>('0' + Number % 10);
-  while (Number /= 10);
-  printBytes(First, End - First);
-}
-
-[[gnu::weak, gnu::cold]] void taffo_range_failure(const char *File,
-                                                  unsigned Line,
-                                                  const char *Variable,
-                                                  const char *Range) {
-  print(File);
-  print(":");
-  print(Line);
-  print(": taffo: '");
-  print(Variable);
-  print("' is outside its range ");
-  print(Range);
-  print("\n");
-}
+[[gnu::weak, gnu::alias("__taffo_default_range_failure")]] void
+taffo_range_failure(const char *, unsigned, const char *, const char *);
