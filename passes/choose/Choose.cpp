@@ -8,6 +8,8 @@
 #include "precision/Constants.h"
 #include "speculate/Speculate.h"
 
+#include "llvm/ADT/SetVector.h"
+
 using namespace llvm;
 
 namespace taffo {
@@ -26,8 +28,9 @@ bool priceSteps(Search &State, const Ranges &Proven, MutableArrayRef<Step> Steps
       continue;
     std::optional<Price> Found = State.Prices.price(Id, Steps[Id], Proven);
     // A function that misses its aim only makes a guard fail more often.
-    for (int Missed = 0; !Found && State.Profile.GuardsUnderflow && Missed < WindowBits;
-         Missed += 2) {
+    while (!Found && Steps[Id].Wanted.Absolute > 0 &&
+           8 * Steps[Id].Wanted.Absolute < State.Needs[Id].Noise &&
+           Steps[Id].Wanted.Absolute < Proven.of(Id).magnitude() * 0x1p-16) {
       Steps[Id].Wanted.Absolute *= 4;
       Found = State.Prices.price(Id, Steps[Id], Proven);
     }
@@ -50,7 +53,51 @@ bool canBeTagged(const Search &State, ArrayRef<Step> Steps, NodeId Id) {
          Format::fixed(Form.Bits <= 32 ? 31 : 63, Form.Fraction).span().contains(Own.Range);
 }
 
-/// Pins what its guards would not let through, and returns whether there was any.
+/// What may be done for a guard that fails too often, from the cheapest.
+enum class Remedy : uint8_t { RoundToNearest, WidenSums, MeetAims };
+
+/// Asks more of what the guards at \p Id judge. Returns whether that is new.
+bool improve(Search &State, ArrayRef<Step> Steps, NodeId Id, Remedy By) {
+  const Graph &Flow = State.Flow;
+  SetVector<NodeId> Cone;
+  Cone.insert(Id);
+  bool IsNew = false;
+  for (size_t Next = 0; Next < Cone.size(); ++Next) {
+    NodeId At = Cone[Next];
+    const Node &Each = Flow[At];
+    for (const Input &In : Each.Inputs)
+      if (In.Operand && Flow[In.From].InRegion == In.InRegion &&
+          Steps[In.From].isConverted() && Flow[In.From].Is != Op::Load)
+        Cone.insert(In.From);
+    Class &Own = State.classOf(At);
+    Demand &Needs = State.Needs[At];
+    Format Form = Steps[At].Form;
+    double Runs = Each.InEnclosedLoop ? State.From.Integers.trips(*Each.InEnclosedLoop).Bound : 1;
+    if (Own.Forced || !givesReal(Each.Is) || !Form.isFixed() || Steps[At].IsExact)
+      continue;
+    if (By == Remedy::RoundToNearest) {
+      if (Steps[At].Mode == Rounding::Down && !Each.InEnclosedLoop &&
+          State.Required.of(Id).Repeats > 1 && Needs.Bias > Form.step() / 4) {
+        Own.Needs.Bias = Needs.Bias = Form.step() / 4;
+        IsNew = true;
+      }
+      continue;
+    }
+    if (Form.step() * Runs <= 2 * Needs.Aim)
+      continue;
+    bool CanWiden = Own.IsCell ? By == Remedy::MeetAims && Each.Ty->isDoubleTy() && State.Profile.MaxBits >= 64
+                               : isSum(Each.Is) || (isMove(Each.Is) && Each.InRegion != NoRegion && Each.InEnclosedLoop);
+    if (Form.Bits == 32 && CanWiden)
+      IsNew |= !std::exchange(Own.WantsTwoWords, true);
+    if (By == Remedy::MeetAims && !Own.IsCell && Own.Needs.Noise > 2 * Needs.Aim) {
+      Own.Needs.Noise = Needs.Noise = 2 * Needs.Aim;
+      IsNew = true;
+    }
+  }
+  return IsNew;
+}
+
+/// Improves or pins what its guards would not let through, and returns whether there was any.
 bool placeGuards(Search &State, const Draft &Plan, std::vector<bool> &FallsBack) {
   const Graph &Flow = State.Flow;
   bool Pinned = false;
@@ -63,6 +110,7 @@ bool placeGuards(Search &State, const Draft &Plan, std::vector<bool> &FallsBack)
   for (NodeId Id : guardPrecision(Plan))
     Pin(Id, State.lackOfBits(Id));
   FallsBack = findSpeculativeSet(Plan);
+  SmallVector<NodeId> Improved;
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     const Step &Own = Plan.Steps[Id];
     if (Own.Guarded.IsTagged && !canBeTagged(State, Plan.Steps, Id)) {
@@ -70,6 +118,18 @@ bool placeGuards(Search &State, const Draft &Plan, std::vector<bool> &FallsBack)
         State.classOf(Id).pin(Obstacle::Untaggable, Id);
       Pinned = true;
     }
+    double Failures = Own.Guarded.Failures;
+    if (Failures > ShareToWiden &&
+        (improve(State, Plan.Steps, Id, Remedy::RoundToNearest) ||
+         improve(State, Plan.Steps, Id, Remedy::WidenSums) ||
+         (Failures > ShareToInsist && improve(State, Plan.Steps, Id, Remedy::MeetAims)))) {
+      Pinned = true;
+      Improved.push_back(Id);
+    }
+  }
+  // What is improved may be the cause of other guards' failures too.
+  for (NodeId Id = 0; Id < Flow.size() && Improved.empty(); ++Id) {
+    const Step &Own = Plan.Steps[Id];
     bool IsStore = Flow[Id].Is == Op::Store && Own.isConverted();
     if (Own.Guarded.Failures <= (IsStore ? HopelessShareInMemory : HopelessShare))
       continue;

@@ -17,6 +17,8 @@ namespace {
 
 /// Bits are given up for speed only while this many remain beyond the demand.
 constexpr int SpareBits = 3;
+/// The bits of its aim that a class gives up, to spare a frequent shift.
+constexpr int WindowBitsForShift = 2;
 
 /// A cell's format is left to its products by an access that has less than this
 /// share of the runs of its busiest one.
@@ -133,12 +135,15 @@ Group FormatChooser::spanOf(const Class &Each) const {
   if (Bits == 32 &&
       any_of(Each.Members, [&](NodeId Id) { return followsCeiling(Flow, Id); }))
     return {.Least = Top - 1, .Floor = Top, .Top = Top, .Bits = Bits};
-  int Most = std::min(Top, Grain);
+  int Most = std::min(Top, Grain), Aimed = std::min(fractionFor(Each.Needs.Aim), Top);
+  // What a guard judges gives up little of its window, even to spare a shift.
+  if (Each.IsCell || Flow[Each.Members.front()].InRegion == NoRegion)
+    Least = std::max(Least, Aimed - WindowBitsForShift);
   return {.Least = std::min(Least, Most),
-          .Floor = std::min(std::max(Least, Needed + SpareBits), Most),
+          .Floor = std::min(std::max({Least, Needed + SpareBits, Aimed}), Most),
           .Top = Top,
           .Bits = Bits,
-          .Scant = scantFor(Each, Top)};
+          .Scant = std::max(scantFor(Each, Top), Aimed - WindowBitsForShift)};
 }
 
 bool FormatChooser::feedsProduct(NodeId Id) const {

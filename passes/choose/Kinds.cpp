@@ -96,6 +96,9 @@ bool KindChooser::holds(const Class &Each, Width Kind) const {
   double Steps = Each.IsCell || followsCeiling(Flow, Each.Members.front())
                      ? StepsPerErrorInMemory
                      : StepsPerError;
+  // Its guards will show whether it is good enough.
+  if (Each.IsCell && State.Profile.GuardsUnderflow)
+    Steps *= StepsPerErrorInMemory;
   // Fewer bits are the user's consent to what they can hold.
   if (Bits < 32)
     Steps = std::ldexp(1.0, static_cast<int>(Bits) / 2);
@@ -158,7 +161,7 @@ Width KindChooser::kindOfCell(const Class &Each) const {
   });
   if (Each.Needs.Grain <= fitWithRoom(Each.Range, 32).Fraction)
     LosesLeadingBits = false;
-  if (!LosesLeadingBits && holds(Each, Width::Narrow))
+  if (!LosesLeadingBits && !Each.WantsTwoWords && holds(Each, Width::Narrow))
     return Width::Narrow;
   bool HasRoom = State.Profile.MaxBits >= 64 &&
                  all_of(Each.Members,
@@ -183,7 +186,7 @@ Width KindChooser::kindOf(const Class &Each) const {
         return Flow.closesCycle(Each.Members.front(), In) &&
                kindAt(In) == Width::Wide;
       });
-  if (Kind == Width::Narrow && (CarriesSum || !holds(Each, Width::Narrow)))
+  if (Kind == Width::Narrow && (CarriesSum || Each.WantsTwoWords || !holds(Each, Width::Narrow)))
     Kind = Width::Wide;
   // A running sum is not rounded on its way round.
   if (Kind == Width::Narrow && any_of(Each.Members, [&](NodeId Id) {
@@ -289,12 +292,14 @@ void formClasses(Search &State, const Ranges &Proven) {
     State.ClassIndex.push_back(Ties[Id]);
     Class &Own = State.classOf(Id);
     const Demand &Asked = State.Needs[Id];
+    double Aim = std::min(Own.Needs.Aim, Asked.Aim);
     Own.Needs = Own.Members.empty()
                     ? Asked
                     : Demand{std::min(Own.Needs.Noise, Asked.Noise),
                              std::min(Own.Needs.Bias, Asked.Bias),
                              std::max(Own.Needs.Leading, Asked.Leading), false,
                              std::max(Own.Needs.Grain, Asked.Grain)};
+    Own.Needs.Aim = Aim;
     Own.Members.push_back(Id);
     Own.IsCell |= Flow[Id].Is == Op::Slot;
     Own.MayBeTagged |= Flow[Id].Is == Op::Slot &&

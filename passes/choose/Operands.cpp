@@ -66,7 +66,7 @@ Format OperandChooser::arrivalOf(NodeId Id, const Input &In) const {
   if (Needs.Grain <= Narrow.Fraction && !Range.isPoint())
     return Format::fixed(32, std::max(Needs.Grain, Narrow.Fraction - 31));
   bool IsEnough = Range.isPoint() || (Needs.Leading == Relative::No &&
-                                      Narrow.step() <= Needs.Noise);
+                                      Narrow.step() <= std::min(Needs.Noise, 16 * Needs.Aim));
   // A mantissa is too short for a double such as a large angle.
   bool NeedsTwoWords = Is == Op::Math && Flow[In.From].Ty->isDoubleTy() &&
                        Needs.Noise < State.Sizes[In.From].size() * 0x1p-28 &&
@@ -96,7 +96,7 @@ double OperandChooser::shareFor(NodeId Id) const {
   // A budget is held against the largest value, and not a typical one.
   double Size = State.Profile.MaxError.empty() ? State.Sizes[Id].size()
                                                : Proven.of(Id).magnitude();
-  double Share = std::min(ToleranceShare * Needs.Noise, Needs.Bias) / Size;
+  double Share = std::min({ToleranceShare * Needs.Noise, 16 * Needs.Aim, Needs.Bias}) / Size;
   return Share > 0 ? std::min(Share, LargestQuotientShare) : 0;
 }
 
@@ -203,7 +203,8 @@ void OperandChooser::choose(NodeId Id) {
   Chosen.Mode = IsFixed && Chosen.Form.step() / 2 <= Needs.Bias
                     ? Rounding::Down
                     : Rounding::Nearest;
-  double Noise = std::min(Needs.Noise, Proven.of(Id).magnitude() * 0x1p-12);
+  double Noise = std::min({Needs.Noise, Each.Is == Op::Multiply ? 8 * Needs.Aim : 4 * Needs.Aim,
+                           Proven.of(Id).magnitude() * 0x1p-12});
   Chosen.Wanted = {ToleranceShare * Noise, Needs.Leading != Relative::No,
                    Each.Ty->isFloatTy() ? 0x1p-23 : 0};
   Chosen.IsShared =

@@ -20,6 +20,8 @@ struct Class {
   /// For a cell or an annotated variable, which maxBits limits.
   bool IsVariable = false;
   std::optional<Format> Forced;
+  /// Whether a guard would fail too often after its rounding to one word.
+  bool WantsTwoWords = false;
   /// For a cell: whether its words keep a bit for the tag of an escape.
   bool MayBeTagged = false;
 

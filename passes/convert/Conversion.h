@@ -30,6 +30,8 @@ struct Conversion {
   /// The boxes that leave a region with a float copy, by node and by port.
   llvm::DenseMap<NodeId, Temporaries> Leaving{};
   llvm::DenseMap<const llvm::Use *, Temporaries> Passed{};
+  /// For each store of a signal's samples, where the word of that signal is.
+  llvm::DenseMap<NodeId, llvm::Value *> Signals{};
 
   Interval rangeOf(NodeId Id) const { return usableRange(Chosen.Proven.of(Id)); }
   /// How the converted node \p Id takes an operand from a port.

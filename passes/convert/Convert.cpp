@@ -345,9 +345,13 @@ void Rewriter::access(NodeId Id, Instruction &I) {
   New->setAAMetadata(I.getAAMetadata());
   New->copyMetadata(I, {LLVMContext::MD_access_group});
   Guard.Current = Flow[Id].InRegion;
-  if (Chosen[Id].Guarded.MayEscape)
-    Guard.require(Layout.isFixed(Builder, {New}));
-  define(Id, enforce(Id, Layout.unpack(Builder, {New}, usableRange(Chosen.Proven.arriving(Id)))), I);
+  Interval Range = usableRange(Chosen.Proven.arriving(Id));
+  Value *Word = New;
+  if (const Guards &Tests = Chosen[Id].Guarded; Tests.MayEscape && Tests.RoundsEscapes)
+    Word = Guard.roundEscape(Word, Layout.isFixed(Builder, {Word}), Layout.Form, Range);
+  else if (Tests.MayEscape)
+    Guard.require(Layout.isFixed(Builder, {Word}));
+  define(Id, enforce(Id, Layout.unpack(Builder, {Word}, Range)), I);
 }
 
 /// A comparison, or a cast to an integer.

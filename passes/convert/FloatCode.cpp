@@ -6,10 +6,10 @@
 #include "convert/Guarding.h"
 #include "convert/arithmetic/Emit.h"
 #include "speculate/Speculate.h"
+#include "tuned/Fallback.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -19,6 +19,12 @@ namespace {
 
 /// Of an argument's range: how far rounding may take it out of a domain.
 constexpr double RoundingStray = 0x1p-18;
+
+/// Tells apart functions that differ in these numbers.
+std::string suffixFor(ArrayRef<double> Numbers) {
+  return "." + utohexstr(xxh3_64bits(
+                   ArrayRef(reinterpret_cast<const uint8_t *>(Numbers.data()), Numbers.size() * sizeof(double))));
+}
 
 class CopyRewriter {
 public:
@@ -30,10 +36,11 @@ public:
 private:
   Pieces callShared(const Twine &Name, Type *Result, const Pieces &Arguments,
                     function_ref<void(const Pieces &)> Define);
-  void returnEither(Value *Test, function_ref<Pieces()> Then, function_ref<Pieces()> Else);
+  void returnIf(Value *Test, function_ref<Pieces()> Make);
+  Value *toFloat(Number X, Type *To);
   Value *decode(const BoxLayout &Layout, const Pieces &Box);
-  Pieces encode(const BoxLayout &Layout, Value *Float, Interval Range,
-                double Least, bool KeepsSignOfZero);
+  void defineEncoder(const BoxLayout &Layout, Interval Range, const InputGuards &Tests, const Pieces &Arguments);
+  Pieces encode(const BoxLayout &Layout, Value *Float, NodeId Id, unsigned Index);
   Pieces confine(const BoxLayout &Layout, Value *Float, NodeId Id, Instruction &At);
 
   void decodeOperands(Instruction &Clone);
@@ -69,52 +76,95 @@ Pieces CopyRewriter::callShared(const Twine &Name, Type *Result, const Pieces &A
   return split(Builder, Builder.CreateCall(Shared, Arguments));
 }
 
-void CopyRewriter::returnEither(Value *Test, function_ref<Pieces()> Then,
-                                function_ref<Pieces()> Else) {
+void CopyRewriter::returnIf(Value *Test, function_ref<Pieces()> Make) {
   Function *F = Builder.GetInsertBlock()->getParent();
-  BasicBlock *Arms[] = {BasicBlock::Create(F->getContext(), "", F),
-                        BasicBlock::Create(F->getContext(), "", F)};
-  Builder.CreateCondBr(Test, Arms[0], Arms[1]);
-  for (auto [Arm, Make] : zip(Arms, std::array{Then, Else})) {
-    Builder.SetInsertPoint(Arm);
-    Builder.CreateRet(join(Builder, Make()));
-  }
+  auto *Then = BasicBlock::Create(F->getContext(), "", F);
+  auto *Else = BasicBlock::Create(F->getContext(), "", F);
+  Builder.CreateCondBr(Test, Then, Else);
+  Builder.SetInsertPoint(Then);
+  Builder.CreateRet(join(Builder, Make()));
+  Builder.SetInsertPoint(Else);
+}
+
+Value *CopyRewriter::toFloat(Number X, Type *To) {
+  // Beyond this, a word may be too large or too small for a normal float.
+  constexpr int MostFraction = 90;
+  if (Out.Processor.Cycles.LeadingZeros != 0 || Out.Processor.HasFloatUnit || !To->isFloatTy() ||
+      !X.Form.isFixed() || X.Form.Bits != 32 || std::abs(X.Form.Fraction) > MostFraction)
+    return Out.Compute.toFloat(X, To);
+  return Builder.CreateBitCast(
+      callRuntime(Builder, "__taffo_to_float", {X.Bits, Builder.getInt32(static_cast<uint32_t>(X.Form.Fraction))}), To);
 }
 
 Value *CopyRewriter::decode(const BoxLayout &Layout, const Pieces &Box) {
   auto Define = [&](const Pieces &Own) {
     Interval Any = Layout.Form.isFixed() ? Layout.Form.span()
                                          : Interval::between(-0x1p1023, 0x1p1023);
-    auto Convert = [&] {
-      return Pieces{Out.Compute.toFloat(Layout.unpack(Builder, Own, Any), Layout.Real)};
-    };
-    if (!Layout.mayEscape())
-      Builder.CreateRet(Convert().front());
-    else
-      returnEither(Layout.isFixed(Builder, Own), Convert,
-                   [&] { return Pieces{Layout.unescape(Builder, Own)}; });
+    if (Layout.mayEscape())
+      returnIf(Builder.CreateNot(Layout.isFixed(Builder, Own)),
+               [&] { return Pieces{Layout.unescape(Builder, Own)}; });
+    Builder.CreateRet(toFloat(Layout.unpack(Builder, Own, Any), Layout.Real));
   };
-  return callShared("taffo.decode." + Layout.str(), Layout.Real, Box, Define).front();
+  auto *Call = cast<CallInst>(callShared("taffo.decode." + Layout.str(), Layout.Real, Box, Define).front());
+  // What only chooses between two calls is quicker in place.
+  if (Layout.Real->isFloatTy() && Layout.Form.Bits == 32 && Layout.Form.isFixed() && Out.Processor.Cycles.LeadingZeros == 0) {
+    Call->getCalledFunction()->removeFnAttr(Attribute::NoInline);
+    Call->getCalledFunction()->addFnAttr(Attribute::AlwaysInline);
+  }
+  return Call;
 }
 
-Pieces CopyRewriter::encode(const BoxLayout &Layout, Value *Float, Interval Range,
-                            double Least, bool KeepsSignOfZero) {
-  auto Define = [&](const Pieces &Own) {
-    Value *X = Own.front();
-    auto Convert = [&] {
-      return Layout.pack(Builder, Out.Compute.fromFloat(X, usableRange(Range), Layout.Form.inRegister()));
-    };
-    Value *Fits = Out.Compute.isWithin(X, Range);
-    if (Layout.Form.isFixed() ? Least > 0 : KeepsSignOfZero)
-      Fits = Builder.CreateAnd(
-          Fits, Builder.CreateOr(
-                    Builder.CreateNot(Out.Compute.isWithin(X, Interval::between(-Least, Least))),
-                    fitsExactly(Builder, X, Layout.Form, KeepsSignOfZero)));
-    returnEither(Fits, Convert, [&] { return Layout.escape(Builder, X); });
+/// Defines the encoder of operand \p Tests. It takes the float, and passes on the
+/// word of its signal if it is given one.
+void CopyRewriter::defineEncoder(const BoxLayout &Layout, Interval Range,
+                                 const InputGuards &Tests, const Pieces &Arguments) {
+  Value *X = Arguments.front(), *Signal = Arguments.size() > 1 ? Arguments.back() : nullptr;
+  auto With = [&](Pieces Box, Value *After) {
+    if (Signal)
+      Box.push_back(After);
+    return Box;
   };
-  uint64_t Key = xxh3_64bits(formatv("{0:e17} {1:e17} {2:e17} {3}", Range.lo(), Range.hi(), Least, KeepsSignOfZero).str());
-  return callShared("taffo.encode." + Layout.str() + "." + utohexstr(Key),
-                    joinedType(Layout.types()), {Float}, Define);
+  double Least = Tests.LeastToReturn;
+  returnIf(Builder.CreateNot(Out.Compute.isWithin(X, Range)),
+           [&] { return With(Layout.escape(Builder, X), Signal); });
+  auto Convert = [&] { return Out.Compute.fromFloat(X, usableRange(Range), Layout.Form.inRegister()); };
+  Value *IsLarge = Least > 0 || (Tests.KeepsSignOfZero && Layout.Form.isScaled())
+                       ? Builder.CreateNot(Out.Compute.isWithin(X, Interval::between(-Least, Least)))
+                       : Builder.getTrue();
+  returnIf(IsLarge, [&] {
+    return With(Layout.pack(Builder, Convert()), Signal ? afterLargeSample(Builder, Signal) : nullptr);
+  });
+  returnIf(fitsExactly(Builder, X, Layout.Form, Tests.KeepsSignOfZero),
+           [&] { return With(Layout.pack(Builder, Convert()), Signal); });
+  if (Signal) {
+    returnIf(Builder.CreateIsNull(Builder.CreateAnd(Signal, LongestQuietRun)),
+             [&] { return With(Layout.escape(Builder, X), Signal); });
+    Number Sample = Convert();
+    Value *After = admitSample(Out, Signal, Sample, Least,
+                               Least * Tests.Size->LeastSample / Tests.Size->Least);
+    returnIf(Builder.CreateIsNotNull(After), [&] { return With(Layout.pack(Builder, Sample), After); });
+    Signal = Builder.CreateSub(Signal, Builder.getInt32(1));
+  }
+  Builder.CreateRet(join(Builder, With(Layout.escape(Builder, X), Signal)));
+}
+
+Pieces CopyRewriter::encode(const BoxLayout &Layout, Value *Float, NodeId Id, unsigned Index) {
+  const InputGuards &Tests = Chosen[Id].Guarded.at(Index);
+  Interval Range = Chosen.Proven.of(Id).meet(Tests.Within.value_or(Interval::unbounded()));
+  Value *Signal = Tests.LeastToReturn > 0 ? State.Signals.lookup(Id) : nullptr;
+  Pieces Arguments{Float};
+  SmallVector<Type *, 3> Results = Layout.types();
+  if (Signal) {
+    Arguments.push_back(Builder.CreateLoad(Builder.getInt32Ty(), Signal));
+    Results.push_back(Builder.getInt32Ty());
+  }
+  double Key[] = {Range.lo(), Range.hi(), Tests.LeastToReturn, Tests.KeepsSignOfZero ? 1.0 : 0,
+                  Signal ? Tests.Size->LeastSample / Tests.Size->Least : 0};
+  Pieces Box = callShared("taffo.encode." + Layout.str() + suffixFor(Key), joinedType(Results), Arguments,
+                          [&](const Pieces &Own) { defineEncoder(Layout, Range, Tests, Own); });
+  if (Signal)
+    Builder.CreateStore(Box.pop_back_val(), Signal);
+  return Box;
 }
 
 /// For a box with no room for a float. Only rounding can have taken the value
@@ -133,8 +183,7 @@ Pieces CopyRewriter::confine(const BoxLayout &Layout, Value *Float, NodeId Id,
                                      Layout.Form.inRegister());
     Builder.CreateRet(join(Builder, Layout.pack(Builder, X)));
   };
-  uint64_t Key = xxh3_64bits(formatv("{0:e17} {1:e17}", Range.lo(), Range.hi()).str());
-  return callShared("taffo.confine." + Layout.str() + "." + utohexstr(Key),
+  return callShared("taffo.confine." + Layout.str() + suffixFor({Range.lo(), Range.hi()}),
                     joinedType(Layout.types()), {Float}, Define);
 }
 
@@ -163,13 +212,10 @@ void CopyRewriter::rewritePort(Use &Operand, Instruction &Clone) {
   Value *Float = Clone.getOperand(0);
   Pieces Box{Float};
   if (Chosen[Id].isConverted()) {
-    const InputGuards &Tests = Chosen[Id].Guarded.at(Index);
     BoxLayout Layout = State.layoutFor(Id);
     // A load that expects no escape doesn't test for one.
     Box = Layout.mayEscape() && Chosen[Id].Guarded.MayEscape
-              ? encode(Layout, Float,
-                       Chosen.Proven.of(Id).meet(Tests.Within.value_or(Interval::unbounded())),
-                       Tests.LeastToReturn, Tests.KeepsSignOfZero)
+              ? encode(Layout, Float, Id, Index)
               : confine(Layout, Float, Id, Clone);
   }
   State.store(Builder, Box, State.Passed[&Operand]);
@@ -234,8 +280,8 @@ void CopyRewriter::rewrite(Instruction &Original, Instruction &Clone) {
 void CopyRewriter::run(const FloatCopy &Copy) {
   Out.Compute.IsCompact = false;
   Builder.SetInsertPoint(Copy.Entry->getTerminator());
-  for (Instruction *Original : make_first_range(Copy.Clones))
-    if (DebugLoc Where = Original->getDebugLoc(); Where && Where.getLine() != 0) {
+  for (Instruction *Clone : make_second_range(Copy.Clones))
+    if (DebugLoc Where = Clone->getDebugLoc(); Where && Where.getLine() != 0 && isReal(Clone->getType())) {
       Builder.SetCurrentDebugLocation(Where);
       break;
     }

@@ -2,8 +2,10 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
@@ -139,6 +141,7 @@ void Isolator::passOut(Instruction &I) {
 FloatCopy Isolator::clone() {
   Function &F = *Blocks.front()->getParent();
   FloatCopy Copy;
+  Copy.Original = Blocks.front();
   ValueToValueMapTy Map;
   SmallVector<BasicBlock *> Clones;
   for (BasicBlock *Block : Blocks)
@@ -204,6 +207,13 @@ void FloatCopies::promoteTemporaries() {
   }
 }
 
+/// Names the place in the source, for a profile of a program without line tables.
+static std::string suffixFor(const FloatCopy &Copy) {
+  const DILocation *Where = Copy.Entry->front().getDebugLoc();
+  return Where ? ("float." + sys::path::filename(Where->getFilename()) + ":" + Twine(Where->getLine())).str()
+               : "float";
+}
+
 void FloatCopies::outline() {
   MapVector<Function *, SmallVector<const FloatCopy *>> ByFunction;
   for (const FloatCopy &Each : make_second_range(Copies))
@@ -220,7 +230,7 @@ void FloatCopies::outline() {
           if (!is_contained(Each->Exits, Block))
             Blocks.insert(Block);
       CodeExtractor Extractor(Blocks.getArrayRef(), nullptr, false, nullptr,
-                              nullptr, nullptr, false, false, nullptr, "float");
+                              nullptr, nullptr, false, false, nullptr, suffixFor(*Each));
       Function *Cold = Extractor.extractCodeRegion(Cache);
       if (!Cold)
         continue;

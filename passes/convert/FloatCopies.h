@@ -15,6 +15,8 @@
 namespace taffo {
 
 struct FloatCopy {
+  /// The first block of the region.
+  llvm::BasicBlock *Original = nullptr;
   /// Where a failed guard goes.
   llvm::BasicBlock *Entry = nullptr;
   /// The blocks in which it meets the region again.

@@ -3,6 +3,7 @@
 #include "tuned/Fallback.h"
 
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -11,6 +12,7 @@ namespace {
 
 /// The numbers that are kept in registers to show that a zero is exact.
 constexpr unsigned MostLeaves = 10;
+constexpr unsigned MostRoundedEscapes = 3;
 
 /// \p X, rounded up to three significant bits, which one instruction loads.
 double shortened(double X) {
@@ -141,23 +143,65 @@ Value *Guarding::isExactZero(NodeId Id, unsigned &Leaves) {
   }
 }
 
-Value *Guarding::creditFor(SizeGuard::Credit Kind) {
+Value *Guarding::addSignal(SizeGuard::Credit Kind) {
   Function &F = *Builder.GetInsertBlock()->getParent();
-  Constant *First = Builder.getInt32(FirstCredit);
+  // No sample is let through before a large one has been seen.
+  Constant *First = Builder.getInt32(FirstCredit * OneCredit);
   if (Kind == SizeGuard::Static)
     return new GlobalVariable(*F.getParent(), First->getType(), false,
-                              GlobalValue::InternalLinkage, First, "taffo.credit");
-  AllocaInst *Credit = State.Copies.addTemporary(F, First->getType());
-  IRBuilder<>(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()).CreateStore(First, Credit);
-  return Credit;
+                              GlobalValue::InternalLinkage, First, "taffo.signal");
+  AllocaInst *Signal = State.Copies.addTemporary(F, First->getType());
+  IRBuilder<>(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()).CreateStore(First, Signal);
+  return Signal;
+}
+
+Value *afterLargeSample(IRBuilderBase &Builder, Value *Signal) {
+  return Builder.CreateAdd(Builder.CreateOr(Signal, LongestQuietRun), Builder.getInt32(OneCredit));
+}
+
+Value *admitSample(Emitter &Out, Value *Signal, Number X, double Least, double LeastSample) {
+  X.Range = Interval::between(-2 * Least, 2 * Least).meet(X.Form.span());
+  Format Share = Format::fixed(32, ShareBits - std::ilogb(LeastSample * std::sqrt(2.0)));
+  return callRuntime(Out.Builder, "__taffo_admit_sample",
+                     {Signal, Out.Compute.convert(X, Share, Rounding::Down).Bits});
+}
+
+Value *Guarding::roundEscape(Value *Word, Value *IsFixed, Format Form, Interval Range) {
+  Instruction *Next = &*Builder.GetInsertPoint();
+  BasicBlock *Head = Builder.GetInsertBlock();
+  Instruction *End = SplitBlockAndInsertIfThen(
+      Builder.CreateNot(Builder.CreateFreeze(IsFixed)), Next, /*Unreachable=*/false,
+      MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());
+  DebugLoc Where = Builder.getCurrentDebugLocation();
+  Builder.SetInsertPoint(End);
+  // More of them are a quiet signal, whose result would fail after all that work.
+  AllocaInst *&Left = Roundings[Current];
+  if (!Left) {
+    Left = State.Copies.addTemporary(*Head->getParent(), Word->getType());
+    IRBuilder<>(&State.Copies.of(Current)->Original->front()).CreateStore(Builder.getInt32(MostRoundedEscapes), Left);
+  }
+  Value *Count = Builder.CreateLoad(Word->getType(), Left);
+  require(Builder.CreateIsNotNull(Count));
+  Builder.CreateStore(Builder.CreateSub(Count, Builder.getInt32(1)), Left);
+  Number X{Form, callRuntime(Builder, "__taffo_round_escape", {Word, Builder.getInt32(static_cast<uint32_t>(Form.Fraction))})};
+  require(Out.Compute.isWithin(X, Range));
+  Builder.SetInsertPoint(Next);
+  Builder.SetCurrentDebugLocation(Where);
+  PHINode *Either = Builder.CreatePHI(Word->getType(), 2);
+  Either->addIncoming(Word, Head);
+  Either->addIncoming(X.Bits, End->getParent());
+  return Either;
 }
 
 void Guarding::requireSize(const SizeGuard &Guard, Number X, NodeId Id,
                            std::optional<unsigned> Index) {
   Type *Word = Builder.getInt32Ty();
-  Value *Credit = Guard.Signal == SizeGuard::None ? nullptr : creditFor(Guard.Signal);
-  if (Credit)
-    Builder.CreateStore(Builder.CreateAdd(Builder.CreateLoad(Word, Credit), Builder.getInt32(1)), Credit);
+  Value *Signal = nullptr, *Before = nullptr;
+  if (Guard.Signal != SizeGuard::None) {
+    Signal = State.Signals[Id] = addSignal(Guard.Signal);
+    Before = Builder.CreateLoad(Word, Signal);
+    Builder.CreateStore(afterLargeSample(Builder, Before), Signal);
+  }
   Value *IsLarge = Builder.CreateNot(isSmall(X, Guard.Least));
   if (Enabled)
     IsLarge = Builder.CreateLogicalOr(Builder.CreateNot(Enabled), IsLarge);
@@ -179,6 +223,14 @@ void Guarding::requireSize(const SizeGuard &Guard, Number X, NodeId Id,
     Head->getTerminator()->setMetadata(LLVMContext::MD_prof, nullptr);
   };
 
+  if (Signal) {
+    // This is the usual case of admitSample(), without the call.
+    Value *MayBeQuiet = Builder.CreateIsNotNull(Builder.CreateAnd(Before, LongestQuietRun));
+    Builder.CreateStore(Builder.CreateSub(Builder.CreateAdd(Before, Builder.getInt32(OneCredit)),
+                                          Builder.CreateZExt(MayBeQuiet, Word)), Signal);
+    if (Guard.LeastSample < Guard.Least)
+      PassIf(Builder.CreateAnd(MayBeQuiet, Builder.CreateNot(isSmall(X, Guard.LeastSample))));
+  }
   for (const Witness &Each : Guard.Witnesses) {
     Number Other = Each.Index ? Operands.at({Each.Of, *Each.Index}).Fixed
                    : Flow[Each.Of].InRegion == Current ? State.Numbers[Each.Of]
@@ -190,15 +242,13 @@ void Guarding::requireSize(const SizeGuard &Guard, Number X, NodeId Id,
     PassIf(fitsExactly(Builder, Float, X.Form, Guard.KeepsSignOfZero));
   else if (Guard.AllowsExact)
     PassIf(Index ? isExactZero(Id, *Index, Leaves) : isExactZero(Id, Leaves));
-  if (!Credit)
+  if (!Signal)
     return;
-  // In 256ths of the least magnitude, which a small value has fewer than 512 of.
-  Number Share = X;
-  Share.Range = Interval::between(-2 * Guard.Least, 2 * Guard.Least).meet(X.Form.span());
-  Share = Out.Compute.convert(Share, Format::fixed(32, 8 - std::ilogb(Guard.Least * std::sqrt(2.0))), Rounding::Down);
-  Value *Left = callRuntime(Builder, "__taffo_spend_credit", {Builder.CreateLoad(Word, Credit), Share.Bits});
-  Builder.CreateStore(Left, Credit);
-  PassIf(Builder.CreateIsNotNull(Left));
+  // The float copy comes to this sample again, and decides for itself.
+  Value *After = admitSample(Out, Before, X, Guard.Least, Guard.LeastSample);
+  Value *IsAdmitted = Builder.CreateIsNotNull(After);
+  Builder.CreateStore(Builder.CreateSelect(IsAdmitted, After, Before), Signal);
+  PassIf(IsAdmitted);
 }
 
 void Guarding::requireApart(Number A, Number B, double Margin) {

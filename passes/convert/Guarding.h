@@ -21,6 +21,8 @@ public:
   void require(llvm::Value *Holds);
   /// The converted node \p Id, which is tested if it comes from another region.
   Number take(NodeId Id);
+  /// \p Word, or else the number in \p Range that it is the escape of, rounded.
+  llvm::Value *roundEscape(llvm::Value *Word, llvm::Value *IsFixed, Format Form, Interval Range);
   /// Notes an operand that later guards may look at, and the float that it was.
   void remember(NodeId Id, unsigned Index, Number X, llvm::Value *Float);
 
@@ -42,7 +44,7 @@ private:
   llvm::Value *isZero(Number X);
   llvm::Value *isExactZero(NodeId Id, unsigned &Leaves);
   llvm::Value *isExactZero(NodeId Id, unsigned Index, unsigned &Leaves);
-  llvm::Value *creditFor(SizeGuard::Credit Kind);
+  llvm::Value *addSignal(SizeGuard::Credit Kind);
   /// Goes on at the builder's position if \p Holds, and otherwise at \p Else.
   void branchUnless(llvm::Value *Holds, llvm::BasicBlock *Else);
   llvm::BasicBlock *floatCopy() const;
@@ -52,7 +54,14 @@ private:
   Emitter &Out;
   llvm::IRBuilder<> &Builder;
   llvm::DenseMap<std::pair<NodeId, unsigned>, Operand> Operands;
+  /// For each region, how many more escapes this run of it may round.
+  llvm::DenseMap<RegionId, llvm::AllocaInst *> Roundings;
 };
+
+/// The word of a signal (runtime/tuned/Fallback.h) after one more sample. For the
+/// sample \p X, which is under \p Least, it is zero if that can't be let through.
+llvm::Value *afterLargeSample(llvm::IRBuilderBase &Builder, llvm::Value *Signal);
+llvm::Value *admitSample(Emitter &Out, llvm::Value *Signal, Number X, double Least, double LeastSample);
 
 /// Whether \p Form holds \p Float with nothing rounded away.
 llvm::Value *fitsExactly(llvm::IRBuilderBase &Builder, llvm::Value *Float,

@@ -10,6 +10,7 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
@@ -116,6 +117,17 @@ void walkByPointers(Loop &L, ScalarEvolution &Evolution) {
   Evolution.forgetLoop(&L);
 }
 
+/// LLVM would move the products of all copies behind the last guard, and spill
+/// their factors. This keeps each sum where it is.
+void pinSums(Loop &L, ScalarEvolution &Evolution) {
+  IRBuilder<> Builder(L.getLoopLatch()->getTerminator());
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    if (auto *Next = dyn_cast<BinaryOperator>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
+        Next && Phi.getType()->isIntegerTy() && !isa<SCEVAddRecExpr>(Evolution.getSCEV(&Phi)))
+      fence(Builder, Next);
+  }
+}
+
 } // namespace
 
 bool isFree(const Instruction &I) {
@@ -124,9 +136,24 @@ bool isFree(const Instruction &I) {
          match(&I, m_Shr(m_Value(), m_SpecificInt(32)));
 }
 
+static SmallVector<BasicBlock *> usualBlocksOf(const Loop &L) {
+  constexpr uint64_t LeastOdds = 64;
+  SetVector<BasicBlock *> Usual;
+  Usual.insert(L.getHeader());
+  for (size_t Next = 0; Next < Usual.size(); ++Next) {
+    Instruction *Branch = Usual[Next]->getTerminator();
+    SmallVector<uint32_t, 2> Weights;
+    extractBranchWeights(*Branch, Weights);
+    for (auto [Index, Block] : enumerate(successors(Branch)))
+      if (L.contains(Block) && (Weights.empty() || Weights[Index] * LeastOdds > *max_element(Weights)))
+        Usual.insert(Block);
+  }
+  return {Usual.begin(), Usual.end()};
+}
+
 std::optional<unsigned> sizeOf(const Loop &L) {
   unsigned Size = 0;
-  for (const BasicBlock *Block : L.blocks())
+  for (const BasicBlock *Block : usualBlocksOf(L))
     for (const Instruction &I : *Block) {
       if (isa<CallBase>(I) && !isa<IntrinsicInst>(I))
         return std::nullopt;
@@ -135,6 +162,15 @@ std::optional<unsigned> sizeOf(const Loop &L) {
     }
   // The copies share one increment and one branch.
   return std::max(Size, 3U) - 2;
+}
+
+/// With what lies off the usual path.
+static unsigned fullSizeOf(const Loop &L) {
+  unsigned Size = 0;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      Size += isa<CallBase>(I) && !isa<IntrinsicInst>(I) ? I.getNumOperands() : !isFree(I);
+  return Size;
 }
 
 void keepScalar(Loop &L) {
@@ -151,13 +187,15 @@ bool unroll(Loop &L, LoopBudget Budget, LoopContext &In) {
     return false;
   unsigned Trips = In.Evolution.getSmallConstantTripCount(&L, L.getLoopLatch());
   UnrollLoopOptions Options{};
-  unsigned Most = Budget.CodeBytes / BytesPerInstruction / *Size;
+  unsigned Most = Budget.CodeBytes / BytesPerInstruction / std::max(*Size, 2 * fullSizeOf(L) - std::min(*Size + 4, 2 * fullSizeOf(L)));
   if (uint64_t Held = uint64_t{Trips} * repeatedRows(L, In.Evolution);
       Held != 0 && Held + WorkingRegisters > Budget.Registers)
     Most = std::min(Most, Trips / 2);
   Options.Count = copiesFor(Trips, *Size, Most);
   if (Options.Count < 2)
     return false;
+  if (L.getNumBlocks() > 1)
+    pinSums(L, In.Evolution);
   if (Options.Count != Trips)
     walkByPointers(L, In.Evolution);
   Options.Runtime = Trips == 0 || Trips % Options.Count != 0;

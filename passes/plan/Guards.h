@@ -28,6 +28,8 @@ struct SizeGuard {
   /// The second is that it is a sample of a signal whose others are large. Their
   /// credit is kept during one call, or from call to call.
   enum Credit : uint8_t { None, Local, Static } Signal = None;
+  /// Below this, such a sample is no longer precise by itself, and has to be rare.
+  double LeastSample = 0;
 };
 
 /// The guards on one operand.
@@ -56,6 +58,8 @@ struct Guards {
   bool MayStray = false;
   /// For a cell and its accesses: whether its words are tagged.
   bool IsTagged = false;
+  /// For a load: whether it rounds an escape that is in range, and goes on.
+  bool RoundsEscapes = false;
   /// Whether it is zero in fixed point only where it is in the source.
   bool HasExactZero = false;
   /// An estimate of the share of its runs in which a guard fails.

@@ -23,16 +23,18 @@ inline constexpr unsigned LeastSignalLength = 16;
 /// In a constant table, one of this many entries may be short of bits.
 inline constexpr unsigned SamplesPerSmallOne = 8;
 
-/// Formats aim at guards that hold for data this many bits below its typical
-/// size: where each value is judged alone, and where its neighbours or its terms
-/// may vouch for it.
-inline constexpr int WindowBits = 6, VouchedWindowBits = 3;
+/// Formats aim at guards that hold for data this many bits below its typical size.
+inline constexpr int WindowBits = 6;
+/// State that is fed back more often is rounded to nearest, for a wider window.
+inline constexpr double FewRepeats = 8;
 /// Where nothing is guarded, they aim at this many bits more than a result has.
 inline constexpr int UnguardedSpareBits = 2;
-/// Where a guard would fail in more than this share of its runs, float is quicker.
-/// A value that escapes into memory also slows down all that loads it.
-inline constexpr double HopelessShare = 0.4, HopelessShareInMemory = 1.0 / 16;
-/// Below this share a guard fails so seldom that nothing need vouch for it.
+/// By the share of its runs in which a guard would fail, the sums before it get a
+/// second word, all before it gets what it aims at, or it all stays float. A value
+/// that escapes into memory also slows down all that loads it.
+inline constexpr double ShareToWiden = 1.0 / 64, ShareToInsist = 1.0 / 6,
+                        HopelessShare = 0.6, HopelessShareInMemory = 0.3;
+/// Below this share a guard fails too seldom to be worth another.
 inline constexpr double NegligibleShare = 0x1p-11;
 /// An error is multiplied by the largest value of the other factor, unless that is
 /// more than this many times its typical one.
@@ -41,7 +43,7 @@ inline constexpr double LoosestFactor = 8;
 /// A guessed range, in typical sizes. Quotients have long tails.
 inline constexpr double GuessedSpan = 24, GuessedQuotientSpan = 128;
 /// A proven range of more typical sizes than this is worth a guess.
-inline constexpr double WidestUnguessed = 512;
+inline constexpr double WidestUnguessed = 64;
 
 } // namespace taffo
 

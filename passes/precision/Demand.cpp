@@ -4,7 +4,6 @@
 
 #include "precision/DemandFinder.h"
 #include "precision/Constants.h"
-#include "precision/Signals.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
@@ -51,73 +50,13 @@ void DemandFinder::demandForComparison(NodeId Id) {
 }
 
 double DemandFinder::shareOf(NodeId Id) const {
-  int Bits = Required.resultBits(Required.of(Id)) + UnguardedSpareBits;
+  int Bits = Required.resultBits({.IsDouble = Required.of(Id).LeadsToDouble}) + UnguardedSpareBits;
   return std::ldexp(1.0, -std::min<int>(Bits + Profile.ExtraBits, Profile.MaxBits - 2));
-}
-
-/// An operand that leaves its region has to pass a guard.
-void DemandFinder::aimAtGuard(NodeId Id, unsigned Index) {
-  const Node &Each = Flow[Id];
-  const Input &In = Each.Inputs[Index];
-  const Node &Source = Flow[In.From];
-  bool Crosses = Each.InRegion == NoRegion || Each.Is == Op::Store ||
-                 Each.Is == Op::Sink || Each.Is == Op::Unknown;
-  bool IsSettled = (Each.Is == Op::Divide && Index == 1) ||
-                   (Each.Is == Op::Math && Required.at(Id, Index).IsJudgedAlone);
-  Requirement Asked = Required.at(Id, Index);
-  if (!In.Operand || Asked.For == Purpose::None || Source.Is == Op::Constant ||
-      !(Crosses || IsSettled ||
-        (Source.InRegion != NoRegion && Source.InRegion != In.InRegion)))
-    return;
-  NodeId Maker = In.From;
-  while (Flow[Maker].Is == Op::Mark || Flow[Maker].Is == Op::Cast)
-    Maker = Flow[Maker].Inputs.front().From;
-  bool IsVouched = storesSignal(Flow, Required, Id) ||
-                   (isSum(Flow[Maker].Is) && !Flow[Maker].InEnclosedLoop) ||
-                   Sizes[In.From].Spread < std::abs(Sizes[In.From].Mean) / 2;
-  int Bits = Required.bitsFor(Asked, In.From);
-  // A number that fits exactly passes anyway, and no word has many bits to spare.
-  int Window = Required.needsEveryBit(Asked, In.From)
-                   ? 1
-                   : (IsVouched ? VouchedWindowBits : WindowBits);
-  double Noise = std::ldexp(size(In.From), -Bits - Window);
-  double Bias = Asked.Repeats > MostBiasedRepeats ? Noise / Asked.Repeats : Infinity;
-  // What was settled before has no error left.
-  if (!isMove(Source.Is) || (Source.InRegion != NoRegion && Source.Is != Op::Load))
-    demand(In.From, Noise, Bias);
-  if (Crosses && givesReal(Each.Is))
-    demand(Id, std::max(Noise, std::ldexp(size(Id), -Bits - Window)), Bias);
-}
-
-/// Nothing can give back the bits that a constant table has lost.
-void DemandFinder::aimAtInitialValues(NodeId Id) {
-  const Slot &Place = From.Memory.slot(Flow[Id].InSlot);
-  const Requirement &Asked = Required.of(Id);
-  if (!Place.Stores.empty() || Place.Initial.empty() || Asked.For == Purpose::None)
-    return;
-  SmallVector<double> Entries;
-  for (Constant *Each : make_second_range(Place.Initial))
-    Entries.push_back(std::abs(cast<ConstantFP>(Each)->getValueAPF().convertToDouble()));
-  sort(Entries);
-  ArrayRef<double> Judged = ArrayRef(Entries).drop_while([](double X) { return X == 0; });
-  if (holdsSignal(Flow, Required, Id))
-    Judged = Judged.drop_front(std::min(Entries.size() / SamplesPerSmallOne, Judged.size()));
-  if (!Judged.empty())
-    demand(Id, std::ldexp(Judged.front(), -Required.bitsFor(Asked, Id)), Infinity);
 }
 
 void DemandFinder::demandOwn(NodeId Id) {
   const Node &Each = Flow[Id];
   double Share = shareOf(Id);
-  if (Profile.GuardsUnderflow) {
-    for (unsigned Index = 0; Index < Each.Inputs.size(); ++Index)
-      aimAtGuard(Id, Index);
-    if (Each.Is == Op::Slot)
-      aimAtInitialValues(Id);
-    // An error with a bias would add up.
-    if (double Repeats = Required.of(Id).Repeats; Repeats > MostBiasedRepeats)
-      demand(Id, Infinity, Share * size(Id) / 4 / Repeats);
-  }
   if (Each.Is == Op::Divide || Each.Is == Op::Math)
     if (const Input &In = Each.Inputs[Each.Is == Op::Divide];
         isKeptFromZero(In))
@@ -159,11 +98,7 @@ double DemandFinder::slope(NodeId Id, unsigned Index) const {
   const Node &Each = Flow[Id];
   switch (Each.Is) {
   case Op::Multiply:
-    // A guard reckons with the largest factor.
-    return Profile.GuardsUnderflow
-               ? std::min(Proven.at(Each.Inputs[1 - Index]).magnitude(),
-                          2 * size(Each.Inputs[1 - Index].From))
-               : size(Each.Inputs[1 - Index].From);
+    return size(Each.Inputs[1 - Index].From);
   case Op::Divide:
     return (Index == 0 ? 1 : size(Id)) / size(Each.Inputs[1].From);
   case Op::Math:
@@ -269,6 +204,8 @@ std::vector<Demand> findDemands(const Graph &Flow, const Subject &From,
   }
   Finder.findAbsolute();
   Finder.findIeee();
+  if (Profile.GuardsUnderflow)
+    Finder.findAims();
   return std::move(Finder.Needs);
 }
 

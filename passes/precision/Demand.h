@@ -41,6 +41,9 @@ struct Demand {
   /// and an error that a product or a call may make whatever Noise says.
   int MostFraction = INT_MAX;
   double Tolerance = 0;
+  /// The error with which the guards after it would seldom fail. Formats keep
+  /// these bits where that costs little.
+  double Aim = Infinity;
 
   bool operator==(const Demand &) const = default;
 

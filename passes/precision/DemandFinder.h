@@ -1,5 +1,6 @@
 // What the parts of findDemands() share: Demand.cpp finds absolute errors,
-// Leading.cpp relative ones, and Exactness.cpp what must not be rounded.
+// Leading.cpp relative ones, Exactness.cpp what must not be rounded, and Aims.cpp
+// what the guards would like.
 
 #ifndef TAFFO_PRECISION_DEMANDFINDER_H
 #define TAFFO_PRECISION_DEMANDFINDER_H
@@ -23,6 +24,7 @@ public:
   void findRelative();
   void findTinyRoots();
   void findIeee();
+  void findAims();
 
   std::vector<Demand> Needs;
 
@@ -38,6 +40,7 @@ private:
   void passBack(NodeId Id);
   double shareOf(NodeId Id) const;
   void aimAtGuard(NodeId Id, unsigned Index);
+  void passAimBack(NodeId Id, unsigned Index);
   void aimAtInitialValues(NodeId Id);
   void demandForCancellation(NodeId Id);
   Relative relativeFor(NodeId Id, unsigned Index) const;

@@ -65,6 +65,7 @@ Count repeatsAt(const Graph &Flow, const Ranges &Proven, NodeId Head) {
 Requirement Requirement::join(const Requirement &Other) const {
   return {std::max(For, Other.For),
           IsDouble || Other.IsDouble,
+          LeadsToDouble || Other.LeadsToDouble,
           IsJudgedAlone || Other.IsJudgedAlone,
           Decides || Other.Decides,
           EndsLoop || Other.EndsLoop,
@@ -114,6 +115,11 @@ void Requirements::findUnrounded() {
       Unrounded[Id] = true;
   spread(Flow, Direction::Forward, Unrounded, [&](NodeId Id, unsigned Index) {
     const Node &Each = Flow[Id];
+    // A constant among other choices is judged where it is chosen.
+    if (!isSum(Each.Is) && Flow[Each.Inputs[Index].From].Is == Op::Constant)
+      return !Rounds(Each) && all_of(Each.Inputs, [&](const Input &In) {
+        return Flow[In.From].Is == Op::Constant;
+      });
     if (!isSum(Each.Is))
       return !Rounds(Each) && (Each.Is != Op::Multiply && Each.Is != Op::Divide
                                    ? true
@@ -137,7 +143,8 @@ bool Requirements::isConsented(NodeId Id) const {
 Requirement Requirements::ownOf(NodeId Id) const {
   const Node &Each = Flow[Id];
   Requirement Own;
-  if (Each.IsHead)
+  // What adds up inside a region is counted there.
+  if (Each.IsHead && !Each.InEnclosedLoop)
     Own.Repeats = repeatsAt(Flow, Exact, Id).Bound;
   bool IsSeen =
       (Each.Is == Op::Slot && From.Memory.slot(Each.InSlot).Exposed) ||
@@ -145,7 +152,7 @@ Requirement Requirements::ownOf(NodeId Id) const {
        any_of(Each.Parts, [](const Part *Of) { return Of->Origin->Target; }));
   if (IsSeen) {
     Own.For = Purpose::Result;
-    Own.IsDouble = true;
+    Own.IsDouble = Own.LeadsToDouble = HasDoubleBits[Id];
   }
   return Own;
 }
@@ -179,6 +186,7 @@ Requirement Requirements::at(NodeId Id, unsigned Index) const {
                     isa<IntrinsicInst>(Each.Origin);
     Asked = Asked.join({.For = Purpose::Result,
                         .IsDouble = true,
+                        .LeadsToDouble = true,
                         .KeepsSignOfZero = Inspects});
   } else if (Each.Is == Op::Compare || Each.Is == Op::ToInteger ||
              isStepFunction(Each)) {
@@ -209,7 +217,11 @@ Requirement Requirements::at(NodeId Id, unsigned Index) const {
     Asked.KeepsSignOfZero |= Each.Function == MathFunction::Atan2 ||
                              Each.Function == MathFunction::Copysign;
   }
+  // A short sum rounds its partial sums by more than the bias of its terms.
+  if (Asked.Repeats <= MostBiasedRepeats && Flow[Source].InComponent != Each.InComponent)
+    Asked.Repeats = 1;
   Asked.IsDouble &= HasDoubleBits[Source];
+  Asked.LeadsToDouble &= HasDoubleBits[Source];
   return Asked;
 }
 
@@ -232,11 +244,25 @@ bool Requirements::needsEveryBit(const Requirement &Asked, NodeId Of) const {
          (Asked.For == Purpose::Term && Unrounded[Of]);
 }
 
+double Requirements::leastPerBias(const Requirement &Asked) const {
+  return Asked.Repeats <= 1
+             ? 0
+             : std::min(std::ldexp(Asked.Repeats, resultBits(Asked)),
+                        std::ldexp(std::sqrt(Asked.Repeats), sourceBits(Asked)));
+}
+
 int Requirements::bitsFor(const Requirement &Asked, NodeId Of) const {
   if (needsEveryBit(Asked, Of))
-    return Asked.IsDouble
-               ? DoubleBits
-               : std::min(resultBits(Asked) + 2 * BitsBelowSource, FloatBits);
+  {
+    if (Asked.IsDouble)
+      return DoubleBits;
+    // Whatever precision its results need, a double is there for close numbers
+    // that are subtracted.
+    if (Asked.For == Purpose::Term && Flow[Of].Ty->isDoubleTy() && Profile.Precision &&
+        !isa<FPExtInst>(Flow[Of].Origin))
+      return std::min(resultBits(Asked) + FloatBits, DoubleBits);
+    return std::min(resultBits(Asked) + 2 * BitsBelowSource, FloatBits);
+  }
   switch (Asked.For) {
   case Purpose::None:
   case Purpose::Result:

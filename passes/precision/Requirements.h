@@ -31,6 +31,9 @@ struct Requirement {
   Purpose For = Purpose::None;
   /// Whether it needs a double's precision, and not only a float's.
   bool IsDouble = false;
+  /// Whether that is for the sake of a result in double, and not only because a
+  /// sum of doubles may cancel before it becomes a float.
+  bool LeadsToDouble = false;
   /// Whether it must be precise by itself, however large its neighbours are.
   bool IsJudgedAlone = false;
   /// Whether it leads to a test or a cast, and whether that ends a loop which
@@ -59,6 +62,8 @@ public:
   int sourceBits(const Requirement &Asked) const;
   /// Whether the value \p Of must have the very bits that it has in the source.
   bool needsEveryBit(const Requirement &Asked, NodeId Of) const;
+  /// How many times a bias a value must be, so that its repeats do no harm.
+  double leastPerBias(const Requirement &Asked) const;
   /// The bits that one rounding of \p Of has to leave.
   int bitsFor(const Requirement &Asked, NodeId Of) const;
 

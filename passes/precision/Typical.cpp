@@ -1,6 +1,5 @@
 #include "precision/Typical.h"
 
-#include "graph/Copies.h"
 #include "precision/Trials.h"
 
 #include "llvm/IR/Constants.h"
@@ -15,8 +14,6 @@ namespace {
 
 /// What an integer is taken to be when only its type bounds it.
 constexpr double SmallCount = 16;
-/// Of two large doubles: how far apart they are taken to be.
-constexpr double CloseShare = 0x1p-24;
 /// Points that stand for a distribution, in standard deviations.
 constexpr double Samples[] = {-1.45, -0.85, -0.3, 0.25, 0.9, 1.45};
 
@@ -110,7 +107,6 @@ private:
   bool followDecay(const Component &Cycle);
   void followInputs(const Component &Cycle);
   Typical ofLoad(NodeId Id) const;
-  bool mayBeClose(NodeId Id) const;
   void estimatePasses(const Component &Each);
 
   const Graph &Flow;
@@ -237,24 +233,6 @@ Typical Estimator::ofLoad(NodeId Id) const {
   return Size;
 }
 
-/// Times and coordinates are kept in double because their differences are so
-/// much smaller than they are.
-bool Estimator::mayBeClose(NodeId Id) const {
-  constexpr double LeastSize = 16;
-  const Node &Each = Flow[Id];
-  if (Each.Is != Op::Subtract || !Each.Ty->isDoubleTy() || Each.Seen)
-    return false;
-  NodeId A = unscaled(Flow, Each.Inputs[0].From),
-         B = unscaled(Flow, Each.Inputs[1].From);
-  auto IsLargeDouble = [&](NodeId Side) {
-    return Sizes[Side].size() >= LeastSize && !Proven.of(Side).isPoint() &&
-           Flow[Side].Is != Op::FromInteger &&
-           !isa<FPExtInst>(Flow[Side].Origin);
-  };
-  return IsLargeDouble(A) && IsLargeDouble(B) &&
-         (areAlike(Flow, Memory, A, B) || areMomentsOfOne(Flow, A, B));
-}
-
 Typical Estimator::evaluate(NodeId Id) const {
   const Node &Each = Flow[Id];
   auto Operand = [&](unsigned Index) { return at(Each.Inputs[Index]); };
@@ -344,8 +322,6 @@ void Estimator::update(NodeId Id, Typical Size) {
   Sizes[Id] = confined(Size, Proven.of(Id));
   if (!Each.Seen)
     Sizes[Id] = Tried.refine(Id, Sizes[Id]);
-  if (Proven.of(Id).contains(0) && mayBeClose(Id))
-    Sizes[Id] = {0, Sizes[Each.Inputs[0].From].size() * CloseShare};
   Excess[Id] = excessOf(Id);
 }
 

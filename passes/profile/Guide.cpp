@@ -39,12 +39,18 @@ bool pretendToObserve(Graph &Flow, const Subject &From, const Board &Profile) {
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     Node &Each = Flow.Nodes[Id];
     double Size = Sizes[Id].size(), Proven = Exact.of(Id).magnitude();
+    // The estimate of a merge is that of its smallest member.
+    if (isMove(Each.Is))
+      for (const Input &In : Each.Inputs)
+        Size = std::max(Size, Sizes[In.From].size());
     if (!Each.IsConnected || !givesReal(Each.Is) || Sizes[Id].IsGuess ||
-        !std::isnormal(Size) || Required.of(Id).IsDouble)
+        !std::isnormal(Size) || Required.of(Id).IsDouble ||
+        (Each.Is == Op::Slot && Flow.Users[Id].empty()))
       continue;
     // In registers, a wide range costs only a second word or an exponent.
+    double Widest = WidestUnguessed * (Required.of(Id).For < Purpose::Operand ? 1 << BitsBelowSource : 1);
     bool IsUseless = !Exact.of(Id).isFinite() || Proven >= LargestQuotient / 2 ||
-                     (Each.Is == Op::Slot && Proven > WidestUnguessed * Size);
+                     (Each.Is == Op::Slot && Proven > Widest * Size);
     if (!IsUseless)
       continue;
     double Most = Size * (Each.Is == Op::Divide ? GuessedQuotientSpan : GuessedSpan);

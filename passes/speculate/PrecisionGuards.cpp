@@ -40,6 +40,7 @@ private:
   Deviation pass(NodeId Id, unsigned Index, double Slope);
   Deviation ownError(NodeId Id) const;
 
+  Deviation ofLoad(NodeId Id);
   Deviation ofQuotient(NodeId Id);
   Deviation ofMath(NodeId Id);
   Deviation ofMerge(NodeId Id);
@@ -149,6 +150,29 @@ Deviation ErrorTracker::ownError(NodeId Id) const {
          share(Id, Cost.RelativeError);
 }
 
+/// One small factor that has escaped would send a whole sum to its float copy.
+/// Rounded, it is just one more error of that sum.
+Deviation ErrorTracker::ofLoad(NodeId Id) {
+  Step &Own = Plan.Steps[Id];
+  auto IsLostInProduct = [&](Graph::User Use) {
+    if (Flow[Use.Of].Is != Op::Multiply || Flow[Use.Of].InRegion != Flow[Id].InRegion)
+      return false;
+    double Error = Own.Form.step() / 2 * magnitudeAt(Use.Of, 1 - Use.Index);
+    return Error <= std::max(2 * Plan.Own[Use.Of].AbsoluteError, Plan.Needs[Use.Of].Aim) &&
+           all_of(Flow.Users[Use.Of], [&](Graph::User Next) {
+             return isSum(Flow[Next.Of].Is) || Flow[Next.Of].Is == Op::Negate;
+           });
+  };
+  // State that has escaped is small for a reason.
+  auto IsInput = [&](const Input &In) {
+    return !Flow[In.From].Inputs.empty() &&
+           (Flow[Id].InEnclosedLoop || Flow[In.From].InComponent != Flow[Id].InComponent);
+  };
+  Own.Guarded.RoundsEscapes = Flow[Id].Ty->isFloatTy() && Plan.Needs[Id].Grain > Own.Form.Fraction &&
+                              any_of(Flow[Id].Inputs, IsInput) && all_of(Flow.Users[Id], IsLostInProduct);
+  return Deviation::rounding(Own.Guarded.RoundsEscapes ? Own.Form.step() / 2 : 0, false);
+}
+
 Deviation ErrorTracker::ofQuotient(NodeId Id) {
   const Input &Divisor = Flow[Id].Inputs[1];
   double Least =
@@ -205,6 +229,9 @@ Deviation ErrorTracker::ofMerge(NodeId Id) {
   Deviation Most;
   for (auto [Index, In] : enumerate(Each.Inputs)) {
     Deviation Error = arriving(Id, Index);
+    // A limit that a value is clamped to may be compared with later.
+    if (Flow[In.From].Is == Op::Constant && Plan.Required.of(Id).Decides)
+      Error = settle(Id, Index);
     Most = Most.join(Error);
     double Least = 2 * (Error + ownError(Id)).Worst;
     if (MayChooseZero && Error.Worst > 0 &&
@@ -260,8 +287,9 @@ Deviation ErrorTracker::evaluate(NodeId Id) {
     return decide(Id);
   switch (Each.Is) {
   case Op::FromInteger:
-  case Op::Load:
     return {};
+  case Op::Load:
+    return ofLoad(Id);
   case Op::Add:
   case Op::Subtract:
     return arriving(Id, 0).absolute(magnitudeAt(Id, 0)) +
@@ -379,12 +407,13 @@ std::vector<NodeId> ErrorTracker::run() {
     else if (IsComputed(Id) && Loops[Around].front() == Id)
       visitLoop(*Around, Loops[Around]);
   }
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (IsComputed(Id) && isConverted(Id) && leavesRegion(Flow, Id))
+      guardSize(Plan, Id, std::nullopt, std::exchange(Errors[Id], {}));
   std::vector<NodeId> Hopeless;
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     if (!IsComputed(Id))
       visit(Id);
-    else if (isConverted(Id) && leavesRegion(Flow, Id))
-      guardSize(Plan, Id, std::nullopt, Errors[Id]);
     if (Flow[Id].Is == Op::Slot && isConverted(Id) &&
         !guardInitialValues(Plan, Id))
       Hopeless.push_back(Id);

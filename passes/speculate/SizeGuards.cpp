@@ -18,9 +18,10 @@ using namespace llvm;
 namespace taffo {
 namespace {
 
+constexpr double CertainShare = 0x1p-24;
 /// Each is kept in a register until the guard.
 constexpr size_t MostWitnesses = 3;
-constexpr unsigned DeepestSearch = 8;
+constexpr unsigned DeepestSearch = 16;
 /// A signal with more small samples than this runs out of credit.
 constexpr double MostSmallSamples = 0.1;
 
@@ -92,21 +93,24 @@ bool SizeGuarder::mayBeNegativeZero(NodeId Id, unsigned Depth) const {
 void SizeGuarder::addTerms(NodeId Id, double Least, SizeGuard &Guard,
                            unsigned Depth) const {
   const Node &Each = Flow[Id];
-  if (!isComputedHere(Id) || Depth == DeepestSearch)
+  if (!isComputedHere(Id) || Depth == DeepestSearch || Guard.Witnesses.size() >= DeepestSearch)
     return;
   if (passesOnOneValue(Each))
     return addTerms(Each.Inputs.front().From, Least, Guard, Depth + 1);
   if (Each.Is == Op::Multiply || Each.Is == Op::Divide) {
-    for (unsigned Side : {1U, 0U})
-      if (double Factor =
-              std::abs(Flow.constantOf(Each.Inputs[Side].From).value_or(0));
-          std::isnormal(Factor) && (Side == 1 || Each.Is == Op::Multiply))
-        return addTerms(Each.Inputs[1 - Side].From,
-                        Each.Is == Op::Multiply ? Least / Factor : Least * Factor,
-                        Guard, Depth + 1);
+    // The source's error is scaled too, by no less than this.
+    for (unsigned Side : {1U, 0U}) {
+      Interval Range = Plan.Proven.at(Each.Inputs[Side]);
+      double Factor = Each.Is == Op::Multiply ? Range.leastMagnitude()
+                      : Side == 1             ? 1 / Range.magnitude()
+                                              : 0;
+      if (std::isnormal(Factor))
+        addTerms(Each.Inputs[1 - Side].From, Least / Factor, Guard, Depth + 1);
+    }
     return;
   }
-  if (!isSum(Each.Is))
+  // The last partial sum of a loop says no more than the whole.
+  if (!isSum(Each.Is) || Each.InEnclosedLoop)
     return;
   if (Each.Ty->isFloatTy() && any_of(Each.Inputs, [&](const Input &In) {
         return !Plan.Required.mayBeUnrounded(In.From) &&
@@ -178,13 +182,7 @@ double leastMagnitude(const Draft &Plan, const Requirement &Asked, NodeId Of,
   double Least = std::ldexp(Noise, Required.sourceBits(Asked));
   if (Asked.For < Purpose::Operand)
     Least = std::min(Least, std::ldexp(Error.Worst + Noise / 2, Bits));
-  if (Error.Bias == 0 || Asked.Repeats <= 1)
-    return Least;
-  return std::max(
-      Least, Error.Bias * std::min(std::ldexp(Asked.Repeats,
-                                              Required.resultBits(Asked) + 1),
-                                   std::ldexp(std::sqrt(Asked.Repeats),
-                                              Required.sourceBits(Asked))));
+  return Error.Bias == 0 ? Least : std::max(Least, Error.Bias * Required.leastPerBias(Asked));
 }
 
 double shareBelow(Typical Size, double Least) {
@@ -219,19 +217,24 @@ void guardSize(const Draft &Plan, NodeId Id, std::optional<unsigned> Index,
   Guard.AllowsExact = !Guard.KeepsSignOfZero || !Plan.Steps[Of].isConverted();
 
   double Failures = shareBelow(Plan.Sizes[Of], Guard.Least);
-  if (Failures > NegligibleShare && std::isfinite(Guard.Least) &&
-      Error.Worst > 0 &&
+  double Alone = Failures;
+  // Data is often far quieter than estimated, so even a guard that is expected to
+  // hold gets its witnesses, unless a second word makes it all but certain.
+  if (Failures > CertainShare && std::isfinite(Guard.Least) && Error.Worst > 0 &&
       !Plan.Required.needsEveryBit(Asked, Of)) {
     Finder.addTerms(Of, 2 * Guard.Least, Guard);
     if (In && !Asked.IsJudgedAlone && Flow[Of].InComponent == Flow[Id].InComponent)
       Finder.addOldState(Id, Guard);
+    for (Graph::User Use : Flow.Users[Id])
+      if (!In && !Asked.IsJudgedAlone && Flow[Use.Of].Is == Op::Phi &&
+          Flow[Use.Of].InComponent == Flow[Id].InComponent)
+        Finder.addOldState(Use.Of, Guard);
     stable_sort(Guard.Witnesses, [&](const Witness &A, const Witness &B) {
       return Finder.failuresOf(A) < Finder.failuresOf(B);
     });
     size_t Kept = 0;
     // Witnesses are small together far more often than by chance.
     for (; Kept < std::min(Guard.Witnesses.size(), MostWitnesses) &&
-           Failures > NegligibleShare &&
            Finder.failuresOf(Guard.Witnesses[Kept]) < 0.9;
          ++Kept)
       Failures *= std::sqrt(Finder.failuresOf(Guard.Witnesses[Kept]));
@@ -239,8 +242,12 @@ void guardSize(const Draft &Plan, NodeId Id, std::optional<unsigned> Index,
   }
   if (In && std::isfinite(Guard.Least) && Form.isFixed())
     Guard.Signal = creditFor(Plan, Id);
-  if (Guard.Signal != SizeGuard::None && Failures < MostSmallSamples)
-    Failures /= FirstCredit;
+  if (Guard.Signal != SizeGuard::None) {
+    Guard.LeastSample = std::ldexp(
+        Guard.Least, -std::min(Plan.Required.bitsFor(Asked, Of) - Plan.Required.resultBits(Asked), BitsBelowSource));
+    double Tiny = shareBelow(Plan.Sizes[Of], Guard.LeastSample) * Failures / std::max(Alone, CertainShare);
+    Failures = std::pow(Failures, LongestQuietRun / 2) + (Tiny < MostSmallSamples ? Tiny / FirstCredit : Tiny);
+  }
   Own.Guarded.Failures = std::max(Own.Guarded.Failures, Failures);
   (In ? Plan.guardsAt(Id, *Index).Size : Own.Guarded.Leaving) = std::move(Guard);
 }

@@ -47,7 +47,22 @@ uint32_t stickyProduct(uint32_t A, uint32_t B) {
 #endif
 }
 
+/// The leading zeros of five bits.
+constexpr uint8_t LeadingZeros[32] = {5, 4, 3, 3, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1};
+
 } // namespace
+
+uint32_t __taffo_to_float(int32_t Word, int32_t Fraction) {
+  if (Word == 0)
+    return 0;
+  uint32_t Size = Word < 0 ? -static_cast<uint32_t>(Word) : Word;
+  uint32_t Field = Bias + 30 - Fraction;
+  // A word that has passed its guard is seldom short.
+  for (; Size >> 27 == 0; Field -= 5)
+    Size <<= 5;
+  uint32_t Zeros = LeadingZeros[Size >> 27];
+  return (Word & Sign) + ((Field - Zeros) << FractionBits) + (((Size << Zeros >> 7) + 1) >> 1);
+}
 
 uint32_t __taffo_add32(uint32_t A, uint32_t B) {
   if (A << 1 < B << 1) {

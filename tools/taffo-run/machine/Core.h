@@ -21,6 +21,7 @@ struct Block {
   bool StartsMeasured = false;
   bool StartsSoftFloat = false;
   bool InSoftFloat = false;
+  bool StartsFallback = false;
   const Symbol *Function = nullptr;
   LineCache::Residence Residence;
 
@@ -30,6 +31,7 @@ struct Block {
 struct Counts {
   uint64_t Instructions = 0;
   uint64_t SoftFloatCalls = 0;
+  uint64_t Fallbacks = 0;
   uint64_t DmaBytes = 0;
 };
 

@@ -26,6 +26,7 @@ void Meter::stop(Core &Which) {
   const Counts &Now = Which.Done, &Before = Which.DoneBefore;
   Total.Instructions += Now.Instructions - Before.Instructions;
   Total.SoftFloatCalls += Now.SoftFloatCalls - Before.SoftFloatCalls;
+  Total.Fallbacks += Now.Fallbacks - Before.Fallbacks;
   Total.DmaBytes += Now.DmaBytes - Before.DmaBytes;
 }
 
@@ -56,6 +57,7 @@ Error Meter::writeStatistics(const std::string &Path) {
     Json.attribute("cycles", cycles());
     Json.attribute("instructions", Total.Instructions);
     Json.attribute("softFloatCalls", Total.SoftFloatCalls);
+    Json.attribute("fallbacks", Total.Fallbacks);
     Json.attribute("dmaBytes", Total.DmaBytes);
     Json.attribute("l1PeakBytes", L1PeakBytes);
     Json.attribute("offloads", Offloads);

@@ -16,6 +16,7 @@ Processor::Processor(Emulator &Engine, const Program &Image, CoreModel Model,
   // libgcc's names, and those of Arm's run-time ABI.
   Regex SoftFloat(
       "^__((add|sub|mul|div|neg|cmp|unord|eq|ne|ge|gt|le|lt)[sdt]f[23]"
+      "|taffo_(add|multiply)32"
       "|(fix|float|extend|trunc)[a-z]*[sdt][fi]2?"
       "|aeabi_(c?[fd]r?(add|sub|mul|div|neg|cmp|2).*|u?[il]2[fd]))$");
   for (const Symbol &Function : Image.functions())
@@ -109,7 +110,9 @@ Block *Processor::translate(uint32_t Address, uint32_t Bytes) {
   New.StartsSoftFloat = SoftFloatEntries.contains(Address);
   New.InSoftFloat =
       New.Function && SoftFloatEntries.contains(New.Function->Address);
-  New.IsSpecial = New.StartsMeasured || New.StartsSoftFloat ||
+  New.StartsFallback = New.Function && New.Function->Address == Address &&
+                       New.Function->Name == "__taffo_fall_back";
+  New.IsSpecial = New.StartsMeasured || New.StartsFallback || New.StartsSoftFloat ||
                   New.Cost.Synchronises || Counter.profiles();
   return BlockAt[Index] = &New;
 }
@@ -176,6 +179,7 @@ bool Processor::enterSpecial(Block &Next, unsigned LeavingCycles) {
                          Engine.stackPointer()};
   }
   Self.Done.SoftFloatCalls += Next.StartsSoftFloat && !Previous.InSoftFloat;
+  Self.Done.Fallbacks += Next.StartsFallback;
   if (Counter.profiles() && Self.IsMeasured &&
       Next.Function != Previous.Function) {
     Counter.chargeCurrentFunction(Self);
