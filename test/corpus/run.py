@@ -2,30 +2,37 @@
 """Tunes annotated programs, runs them and compares their numbers with plain Clang's.
 
 A program is a C or C++ file that prints rows of numbers and keeps its work in a function
-named `kernel`. Its comments may say "Host only." or "Must convert.";
+named `kernel`. Its comments may give its arguments and say how it is judged;
 see docs/differential-tests.md.
 """
 import argparse
+import json
 import statistics
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
+from program import Program  # noqa: E402
+from reference import Reference, promised_share  # noqa: E402
 from taffo_tools import toolchain  # noqa: E402
-from taffo_tools.metrics import error, parse_rows  # noqa: E402
-from taffo_tools.process import Command, Failure  # noqa: E402
+from taffo_tools.metrics import parse_rows  # noqa: E402
+from taffo_tools.process import Command, Failure, run  # noqa: E402
 
 TIME_LIMIT_S = 300
-CACHE = toolchain.ROOT / ".cache" / "corpus"
+# Every program ends within a second on the host, so one that takes this long hangs.
+NATIVE_LIMIT_S = 20
 
 
-def says(source: Path, words: str) -> bool:
-    """Comments are reflowed, so the words may lie on two lines."""
-    plain = source.read_text().replace("//", " ").replace("*", " ")
-    return words in " ".join(plain.split())
+@dataclass
+class Result:
+    # The most that any number uses of its allowance.
+    used: float = 0
+    converted: bool = False
+    speedup: float | None = None
 
 
 def check_converted(source: Path, report: Path) -> None:
@@ -40,32 +47,61 @@ def check_converted(source: Path, report: Path) -> None:
         raise Failure(f"not converted: {', '.join(left) or 'the report lists no variable'}")
 
 
-def check(source: Path, tools: toolchain.Toolchain, args: argparse.Namespace,
-          work: Path) -> tuple[float, float | None]:
-    """Gives the program's error and, where speed is judged, its speedup."""
-    inputs: Command = ["-O2", source, "-lm", *["-fopenmp"] * says(source, "#pragma omp")]
-    reference, tuned, report = work / "reference", work / "tuned", work / "report.json"
-    toolchain.build_with_clang(inputs, reference)
-    ranged = tools.learn_ranges(inputs, work) if args.profile else inputs
-    tools.build([*ranged, "--report", report], tuned)
-    outcome = tools.execute(tuned)
-    difference = error("worst-column", parse_rows(tools.run_native(reference).stdout),
-                       parse_rows(outcome.stdout))
-    if difference > args.tolerance:
-        raise Failure(f"wrong: error {difference:.1e}")
+def execute(built: Path, words: list[str], tools: toolchain.Toolchain) -> tuple[str, int]:
+    """Gives the output and, on a simulated board, the kernel's cycles."""
+    if not tools.simulated:
+        return run(f"{built.name} run", [built, *words], NATIVE_LIMIT_S).stdout, 0
+    stats = built.with_suffix(".stats.json")
+    scope = [] if tools.offloads else ["--measure", "kernel"]
+    finished = run(f"{built.name} run",
+                   [tools.bin / "taffo-run", *scope, "--stats", stats, built, *words], TIME_LIMIT_S)
+    cycles = json.loads(stats.read_text())["cycles"]
+    if cycles <= 0:
+        raise Failure(f"{built.name} run counted no cycles")
+    return finished.stdout, cycles
 
-    must_convert = says(source, "Must convert.") and tools.profile["fpu"] == "soft"
-    if must_convert:
-        check_converted(source, report)
+
+def profiled(program: Program, tools: toolchain.Toolchain, work: Path) -> Command:
+    """Inputs that build without the annotations, from a profile of the training runs."""
+    stripped = [*program.inputs, "-Dannotate(text)="]
+    learner = tools if tools.offloads else toolchain.Toolchain(tools.bin, "host")
+    learner.build([*stripped, "--profile-generate"], work / "profiling")
+    for words in program.arguments("Train"):
+        run("profiling run", [work / "profiling", *words], TIME_LIMIT_S,
+            {"TAFFO_PROFILE": str(work / "profile"), "OMP_TARGET_OFFLOAD": "disabled"})
+    return [*stripped, "--profile-use", work / "profile"]
+
+
+def check(program: Program, tools: toolchain.Toolchain, args: argparse.Namespace,
+          work: Path) -> Result:
+    """Of several runs, the least accurate and the slowest count."""
+    reference, report = Reference(program, work), work / "report.json"
+    if args.widen:
+        program = program.widened(args.widen, work)
+    inputs = profiled(program, tools, work) if args.profile else program.inputs
+    tools.build([*inputs, "--report", report], work / "tuned")
+    result = Result(converted=any(v["converted"] for v in toolchain.reported_variables(report)))
+
+    must_convert = program.says("Must convert.") and tools.profile["fpu"] == "soft"
     least = max(args.min_each, 2 if must_convert else 0)
-    if not tools.simulated or not (least or args.min_geomean):
-        return difference, None
-    tools.build_float(inputs, work / "float")
-    baseline = tools.simulate(work / "float", cache_folder=CACHE)
-    speedup = baseline.stats["cycles"] / outcome.stats["cycles"]
-    if speedup < least:
-        raise Failure(f"slow: {speedup:.2f}x, under {least:g}x")
-    return difference, speedup
+    timed = tools.simulated and (least or args.min_geomean)
+    if timed:
+        tools.build_float(program.inputs, work / "float")
+    share, speedups = promised_share(program, tools.profile.get("precision")), []
+    for words in program.arguments("Run"):
+        output, cycles = execute(work / "tuned", words, tools)
+        verdict = reference.judge(words, parse_rows(output), share)
+        if not verdict.holds:
+            raise Failure(f"{' '.join(['wrong', *words])}: {verdict}")
+        result.used = max(result.used, verdict.used)
+        if timed:
+            speedups.append(execute(work / "float", words, tools)[1] / cycles)
+    if must_convert:
+        check_converted(program.source, report)
+    result.speedup = min(speedups, default=None)
+    if result.speedup and result.speedup < least:
+        raise Failure(f"slow: {result.speedup:.2f}x, under {least:g}x")
+    return result
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -73,7 +109,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("paths", nargs="+", type=Path, help="programs, or folders of them")
     toolchain.add_toolchain_options(parser, board="host")
     parser.add_argument("--profile", action="store_true", help="take the ranges from a run")
-    parser.add_argument("--tolerance", type=float, default=1e-3)
+    parser.add_argument("--widen", type=float, metavar="FACTOR",
+                        help="move the ends of each annotated range outward")
+    parser.add_argument("--min-converted", type=float, default=0, metavar="SHARE",
+                        help="fail if less of the programs has a converted variable")
     parser.add_argument("--min-each", type=float, default=0, help="each program's least speedup")
     parser.add_argument("--min-geomean", type=float, default=0)
     return parser.parse_args()
@@ -81,38 +120,43 @@ def parse_arguments() -> argparse.Namespace:
 
 def check_all(args: argparse.Namespace) -> bool:
     tools = toolchain.toolchain_from(args, TIME_LIMIT_S)
-    sources = [source for path in args.paths
-               for source in (sorted(path.glob("*.c*")) if path.is_dir() else [path])]
+    programs = [Program(source) for path in args.paths
+                for source in (sorted(path.glob("*.c*")) if path.is_dir() else [path])]
     if tools.simulated:
-        sources = [s for s in sources if s.suffix == ".c" and not says(s, "Host only.")]
+        programs = [p for p in programs if p.source.suffix == ".c" and not p.says("Host only.")]
     elif args.min_each or args.min_geomean:
         raise Failure("speed is judged only on simulated boards, whose cycles are repeatable")
-    if not sources:
+    if not programs:
         raise Failure("no program to run on this board")
 
-    def attempt(source: Path) -> tuple[float, float | None] | Failure:
+    def attempt(program: Program) -> Result | Failure:
         with tempfile.TemporaryDirectory() as work:
             try:
-                return check(source, tools, args, Path(work))
+                return check(program, tools, args, Path(work))
             except Failure as failure:
                 return failure
 
-    held, speedups = 0, []
+    held = []
     with ThreadPoolExecutor(args.jobs) as pool:
-        for source, outcome in zip(sources, pool.map(attempt, sources)):
+        for program, outcome in zip(programs, pool.map(attempt, programs)):
+            name = program.source.stem
             if isinstance(outcome, Failure):
-                print(f"{source.stem:24} FAIL {outcome}\n{outcome.details}".strip(), flush=True)
+                print(f"{name:24} FAIL {outcome}\n{outcome.details}".strip(), flush=True)
                 continue
-            difference, speedup = outcome
-            held += 1
-            speedups += [speedup] if speedup else []
-            print(f"{source.stem:24} ok   error {difference:.1e}"
-                  + (f"  {speedup:.2f}x" if speedup else ""), flush=True)
+            held.append(outcome)
+            print(f"{name:24} ok   {outcome.used:4.0%} of the tolerance"
+                  + (f"  {outcome.speedup:.2f}x" if outcome.speedup else "")
+                  + ("" if outcome.converted else "  nothing converted"), flush=True)
+    speedups = [result.speedup for result in held if result.speedup]
     geomean = statistics.geometric_mean(speedups) if speedups else 0
-    print(f"{held} of {len(sources)} hold" + (f", geomean {geomean:.2f}x" if speedups else ""))
+    converted = sum(result.converted for result in held)
+    print(f"{len(held)} of {len(programs)} hold, {converted} of them converted"
+          + (f", geomean {geomean:.2f}x" if speedups else ""))
     if geomean < args.min_geomean:
         raise Failure(f"the geometric mean is under {args.min_geomean:g}x")
-    return held == len(sources)
+    if converted < args.min_converted * len(held):
+        raise Failure(f"under {args.min_converted:.0%} of the programs are converted")
+    return len(held) == len(programs)
 
 
 if __name__ == "__main__":

@@ -34,3 +34,34 @@ foreach(Setting fpu=hard maxBits=64 dma=sync dma=off)
   string(REPLACE = - Name ${Setting})
   _taffo_add_corpus_test(${Name} hero hero --set ${Setting})
 endforeach()
+
+# Float would pass these trivially, so each test also needs a share of converted programs.
+function(_taffo_add_promise_test Name Board)
+  cmake_parse_arguments(PARSE_ARGV 2 Arg "" "" "PROGRAMS;OPTIONS")
+  set(Corpus ${PROJECT_SOURCE_DIR}/test/corpus)
+  list(TRANSFORM Arg_PROGRAMS PREPEND ${Corpus}/)
+  add_test(NAME corpus.promise.${Name}
+           COMMAND Python3::Interpreter ${Corpus}/run.py ${Arg_PROGRAMS}
+                   --bin ${PROJECT_BINARY_DIR}/bin --board ${Board} ${Arg_OPTIONS})
+endfunction()
+
+set(Annotated precision levels)
+_taffo_add_promise_test(plain host-soft PROGRAMS ${Annotated} profiles
+                        OPTIONS --min-converted 0.4)
+_taffo_add_promise_test(widened host-soft PROGRAMS ${Annotated}
+                        OPTIONS --widen 1000 --min-converted 0.3)
+_taffo_add_promise_test(profiled host-soft PROGRAMS ${Annotated} profiles
+                        OPTIONS --profile --min-converted 0.4)
+_taffo_add_promise_test(scrambled host-soft PROGRAMS ${Annotated}
+                        OPTIONS --set scrambleEstimates=1 --min-converted 0.3)
+_taffo_add_promise_test(forced host-soft PROGRAMS ${Annotated}
+                        OPTIONS --set forceFallback=7 --min-converted 0.4)
+
+# These simulate quickly, and their data is mostly far from what the annotations suggest.
+set(Brief adam_step attention_mask audio_goertzel calib_quadratic lpc_quiet net_weight
+          rare_branch sentinel_dijkstra singular_divisor sparse_zero)
+list(TRANSFORM Brief REPLACE "(.+)" "precision/\\1.c")
+_taffo_add_promise_test(cv32e40p cv32e40p
+                        PROGRAMS ${Brief} levels/block_fir.c levels/sample_biquads.c
+                                 levels/spectrum.c
+                        OPTIONS --min-each 0.8 --min-converted 0.5)
