@@ -4,9 +4,6 @@ import random
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-# A decision counts as close within this share of its operands' magnitude.
-MARGIN = 2.0 ** -13
-
 
 @dataclass(frozen=True)
 class Value:
@@ -82,9 +79,8 @@ class Expressions:
         other = self.any(0) if self.rng.random() < 0.4 else value
         if other == value:
             other = self._point_in(value)
-        margin = MARGIN * max(value.magnitude, other.magnitude)
         relation = self.rng.choice(["<", "<=", ">", ">="])
-        return f"APART({value.code}, {other.code}, {margin:.3g}) {relation} {other.code}"
+        return f"APART({value.code}, {other.code}) {relation} {other.code}"
 
     def _point_in(self, value: Value) -> Value:
         return constant(value.lo + (value.hi - value.lo) * self.rng.uniform(0.3, 0.7))
@@ -173,11 +169,12 @@ class Expressions:
         # Shifted, since a value that is exactly zero would always lie on a step.
         x = add(scaled_to(value, self.rng.uniform(3, 12)), constant(self.rng.uniform(-0.4, -0.1)))
 
-        def off_grid(step: float) -> str:
-            return f"OFF_GRID({x.code}, {step}, {MARGIN * x.magnitude:.3g})"
+        def off_grid(step: float, code: str = x.code) -> str:
+            return f"OFF_GRID({code}, {step})"
 
+        castable = off_grid(1, f"CASTABLE({x.code})")
         whole = self.rng.choice([
-            f"((F)(int){off_grid(1)})", f"((D)(short){off_grid(1)})",
+            f"((F)(int){castable})", f"((D)(short){castable})",
             self._call(self.rng.choice(["floor", "ceil", "trunc"]), off_grid(1)),
             self._call("round", off_grid(0.5))])
         if self.rng.random() < 0.2:

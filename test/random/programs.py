@@ -1,18 +1,21 @@
 """Random annotated programs whose annotations are true by construction.
 
 Each statement computes an interval for whatever it stores, and puts a variable in scope only
-once nothing will store to it again. A kernel depends on its seed alone.
+once nothing will store to it again. A kernel depends on its seed and its size alone.
 """
 import math
 import random
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from expressions import Expressions, Value, add, constant, either, multiply, scaled_to, subtract
+from hazards import HAZARDS, Site
 
-OUTPUTS = 3
+# The prelude runs each kernel this often.
+ROWS = 64
 MAX_NESTING = 2
 
 
@@ -42,21 +45,28 @@ def _ends(value: Value) -> str:
 
 
 class Kernel:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, outputs: int = 1) -> None:
         self.seed = seed
         self._rng = random.Random(seed)
+        # Doubles mostly stay as they are, so most kernels have only floats.
+        self.types = self._rng.choices(["F", "FFD", "D"], [7, 2, 1])[0]
         self._names = 0
         self._definitions: list[str] = []
         self._block = Block([], [], 0)
-        self.outputs = self._write_runner()
-        self.source = "\n".join(self._definitions)
+        self.outputs = self._write_runner(outputs)
+        self.source = self._with_own_types("\n".join(self._definitions))
+
+    def _with_own_types(self, source: str) -> str:
+        if len(self.types) == 1:
+            source = re.sub(r"\b[FD](?=M?\b)", self.types, source)
+        return re.sub(r"\bW\b", "D", source)
 
     def _name(self, stem: str) -> str:
         self._names += 1
         return f"{stem}{self._names}_{self.seed}"
 
     def _type(self) -> str:
-        return self._rng.choice("FFD")
+        return self._rng.choice(self.types)
 
     def _emit(self, *lines: str) -> None:
         self._block.lines += lines
@@ -123,6 +133,8 @@ class Kernel:
         if self._block.depth < MAX_NESTING:
             makers += [self._variable, self._branch, self._sum, self._sum, self._feedback,
                        self._array, self._update_in_place, self._call]
+        if not self._block.depth:
+            makers += [self._hazard] * 7
         for _ in range(count):
             self._rng.choice(makers)()
 
@@ -132,6 +144,14 @@ class Kernel:
         self._emit(f"{self._type()} {stored.code}{self._annotation(value)} = {value.code};",
                    self._expect(stored))
         self._publish(stored)
+
+    def _hazard(self) -> None:
+        name, array = self._name("h"), self._rng.choice(self._block.arrays)
+        site = Site(self._rng, name, self._type(), self._draw.any(1),
+                    array.at(f"{name}i % {array.length}"), self._annotation)
+        lines, result = self._rng.choice(HAZARDS)(site)
+        self._emit(*lines, self._expect(result))
+        self._publish(result)
 
     def _global(self) -> None:
         value, getter, kind = self._draw.any(), self._name("get"), self._type()
@@ -291,13 +311,17 @@ class Kernel:
 
     def _input(self) -> tuple[Value, str]:
         """What makes an input, and its annotation. Some ranges end on a power of two."""
-        hi = 2.0 ** self._rng.randint(-8, 10) * self._rng.choice([1, 1, 0.75, 0.625])
-        lo = hi * self._rng.choice([-1, -1, -0.25, 0, 0, 0.125, 0.5, -2])
-        code = self._rng.choice(["uniform({}, {})", "sensed(uniform({}, {}))"]).format(lo, hi)
+        exponent = self._rng.randint(-8, 10) - 22
+        top = int(2 ** 22 * self._rng.choice([1, 1, 0.75, 0.625]))
+        bottom = int(top * self._rng.choice([-1, -1, -0.25, 0, 0, 0.125, 0.5, -2]))
+        unit = 2.0 ** exponent
+        lo, hi = bottom * unit, top * unit
+        code = self._rng.choice([f"sensed({bottom}, {top}, {exponent})",
+                                 f"COMPUTED({bottom}, {top}, {exponent}, 0x1p{exponent}f)"])
         return Value(code, lo, hi), f' ANN("scalar(range({lo}, {hi}))")'
 
-    def _write_runner(self) -> list[Value]:
-        for _ in range(self._rng.randint(2, 4)):
+    def _write_runner(self, count: int) -> list[Value]:
+        for _ in range(self._rng.randint(1, 3)):
             made, annotation = self._input()
             self._publish(either(self._name("in"), made))
             self._emit(f"{self._type()} {self._block.values[-1].code}{annotation} = {made.code};")
@@ -308,23 +332,22 @@ class Kernel:
         self._publish_array(array)
 
         outputs = []
-        for index in range(OUTPUTS):
+        for index in range(count):
             self._statements(self._rng.randint(1, 3))
             last = self._block.values[-1]
             outputs.append(last if self._rng.random() < 0.4 else add(last, self._like(last)))
             self._emit(f"{self._type()} out{index} ANN(\"target('out{index}_{self.seed}') "
                        f'scalar()") = {outputs[-1].code};')
         assert all(math.isfinite(output.magnitude) for output in outputs)
-        printed = ", ".join(f"(double)out{index}" for index in range(OUTPUTS))
+        printed = ", ".join(f"(double)out{index}" for index in range(count))
         self._define(f"__attribute__((noinline)) static void kernel{self.seed}(void)", self._block,
-                     f'printf("%d{" %.17g" * OUTPUTS}\\n", fragile, {printed});')
+                     f'printf("{" %.17g" * count}\\n", {printed});')
         return outputs
 
 
 def program(kernels: list[Kernel]) -> str:
-    """Prints the rows of each kernel in turn: whether the row is fragile, then the outputs."""
-    runs = "".join(f"  for (int i = 0; i < Rows; i++) {{\n    startRow({kernel.seed}, i);\n"
-                   f"    kernel{kernel.seed}();\n  }}\n" for kernel in kernels)
+    """Prints the rows of each kernel in turn."""
+    runs = "".join(f"  RUN(kernel{kernel.seed}, {kernel.seed});\n" for kernel in kernels)
     return "\n".join([Path(__file__).with_name("prelude.h").read_text(),
                       *(kernel.source for kernel in kernels),
                       f"int main(void) {{\n{runs}  return 0;\n}}\n"])

@@ -1,131 +1,57 @@
 #!/usr/bin/env python3
 """Tunes random annotated programs, with every proven range verified, and checks their results."""
 import argparse
-import json
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 
+from checks import Tally, check  # noqa: E402
 from programs import Kernel, program  # noqa: E402
 from taffo_tools import toolchain  # noqa: E402
-from taffo_tools.bounds import largest_error  # noqa: E402
-from taffo_tools.metrics import Rows, check_shape, parse_rows  # noqa: E402
 from taffo_tools.process import Failure  # noqa: E402
+from variations import KINDS, groups, variation_of  # noqa: E402
 
 TIME_LIMIT_S = 300
-# The promised 2^-16 is of a typical magnitude, and an estimate, so it gets two bits of room.
-TOLERANCE = 2.0 ** -14
-# Whatever magnifies the roundings of float, at 2^-24, magnifies those of 2^-16 alike.
-NOISE_GAIN = 2.0 ** 9
-# An output that cancels to nothing is judged on this share of its interval.
-LEAST_SCALE = 2.0 ** -10
 
 
-@dataclass
-class Tally:
-    rows: int = 0
-    judged_rows: int = 0
-    variables: int = 0
-    converted: int = 0
-    targets: int = 0
-    bounded: int = 0
-    failures: list[str] = field(default_factory=list)
-
-    def add(self, other: "Tally") -> None:
-        for name, value in vars(other).items():
-            setattr(self, name, getattr(self, name) + value)
-
-
-def judge(kernel: Kernel, exact: Rows, single: Rows, tuned: Rows) -> int:
-    """Gives the number of rows that were firm enough to judge."""
-    firm = [row for row in range(len(exact)) if not exact[row][0]]
-    for column, output in enumerate(kernel.outputs, start=1):
-        noise = max((abs(single[row][column] - exact[row][column]) for row in firm), default=0)
-        scale = max([LEAST_SCALE * output.magnitude, *(abs(exact[row][column]) for row in firm)])
-        allowed = TOLERANCE * scale + NOISE_GAIN * noise
-        for row in firm:
-            wanted, got = exact[row][column], tuned[row][column]
-            if not abs(got - wanted) <= allowed:
-                raise Failure(f"out{column - 1} in row {row} is {got:.9g}, not {wanted:.9g} "
-                              f"within {allowed:.2g}")
-    return len(firm)
-
-
-def read_bounds(report: Path) -> dict[str, float]:
-    return {target["name"]: target["errorBound"]
-            for target in json.loads(report.read_text())["targets"]
-            if target["errorBound"] is not None}
-
-
-def judge_bounds(kernel: Kernel, exact: Rows, tuned: Rows, bounds: dict[str, float]) -> None:
-    """A proven bound also covers the rows in which a decision flips."""
-    for index in range(len(kernel.outputs)):
-        name = f"out{index}_{kernel.seed}"
-        measured = largest_error(*([[row[index + 1]] for row in rows] for rows in (exact, tuned)))
-        if measured > bounds.get(name, measured):
-            raise Failure(f"{name} is off by {measured:.3g}, over its bound {bounds[name]:.3g}")
-
-
-def check(kernels: list[Kernel], tools: toolchain.Toolchain, budget: float | None) -> Tally:
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        source, report, built = work / "random.c", work / "report.json", work / "tuned"
-        source.write_text(program(kernels))
-
-        def plain(variant: str) -> Rows:
-            toolchain.build_with_clang(["-w", f"-D{variant}", source, "-lm"], work / variant)
-            return parse_rows(tools.run_native(work / variant).stdout)
-
-        exact, single = plain("EXACT"), plain("SINGLE")
-        tools.build(["-O2", "-w", source, "-lm", "--report", report], built)
-        if budget:
-            limits = {name: budget * bound for name, bound in read_bounds(report).items() if bound}
-            tools.with_settings(f"maxError={json.dumps(limits)}").build(
-                ["-O2", "-w", source, "-lm", "--report", report], built)
-        bounds = read_bounds(report)
-        outcome = tools.execute(built, whole=True)
-        variables = toolchain.reported_variables(report)
-    tuned = parse_rows(outcome.stdout)
-    check_shape(exact, tuned)
-    each = len(exact) // len(kernels)
-    judged = 0
-    for i, kernel in enumerate(kernels):
-        own = [rows[i * each:(i + 1) * each] for rows in (exact, single, tuned)]
-        judge_bounds(kernel, own[0], own[2], bounds)
-        judged += each if budget else judge(kernel, *own)
-    return Tally(len(exact), judged, len(variables), sum(v["converted"] for v in variables),
-                 sum(len(kernel.outputs) for kernel in kernels), len(bounds))
-
-
-def check_batch(seeds: range, tools: toolchain.Toolchain, keep: Path,
-                budget: float | None) -> Tally:
-    """A batch that fails is halved until the kernels at fault stand alone."""
-    kernels = [Kernel(seed) for seed in seeds]
+def check_batch(seeds: range, tools: toolchain.Toolchain, args: argparse.Namespace) -> Tally:
+    """Narrows a failure down to the kernels that fail alone, or else keeps the whole batch."""
+    kernels = [Kernel(seed, args.outputs) for seed in seeds]
+    variation = variation_of(seeds[0], args.variation)
     try:
-        return check(kernels, tools, budget)
+        tally = check(kernels, variation, tools, args.budget)
     except Failure as failure:
-        tally = Tally()
+        tally, faults, details = Tally(), [str(failure)], failure.details
         if len(seeds) > 1:
             for half in seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]:
-                tally.add(check_batch(half, tools, keep, budget))
-        if not tally.failures:
-            kept = keep / f"seed{seeds[0]}x{len(seeds)}.c"
-            toolchain.write_whole(kept, program(kernels))
-            toolchain.write_whole(kept.with_suffix(".log"), f"{failure}\n{failure.details}")
-            tally.failures.append(f"--seed {seeds[0]} --count {len(seeds)}: {failure} ({kept})")
-        return tally
+                tally.add(check_batch(half, tools, args))
+    else:
+        suspects, tally.faults, details = tally.faults, [], ""
+        faults = [f"kernel {seed}: {fault}" for seed, fault in suspects]
+        if len(seeds) > 1:
+            for seed, _ in suspects:
+                tally.faults += check_batch(range(seed, seed + 1), tools, args).faults
+    if faults and not tally.faults:
+        kept = args.keep / f"seed{seeds[0]}x{len(seeds)}.c"
+        options = (f"--seed {seeds[0]} --count {len(seeds)} --outputs {args.outputs} "
+                   f"--variation {variation.kind}")
+        toolchain.write_whole(kept, variation.apply(program(kernels)))
+        toolchain.write_whole(kept.with_suffix(".log"),
+                              "\n".join([options, str(variation), *faults, details]))
+        tally.faults.append((seeds[0], f"{options}: {faults[0]} ({kept})"))
+    return tally
 
 
-def main() -> int:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     toolchain.add_toolchain_options(parser, board="host-soft")
     parser.add_argument("--seed", type=toolchain.positive, default=1, help="the first kernel's")
-    parser.add_argument("--count", type=toolchain.positive, default=120, help="kernels in all")
-    parser.add_argument("--batch", type=toolchain.positive, default=8, help="kernels a program")
+    parser.add_argument("--count", type=toolchain.positive, default=127, help="kernels in all")
+    parser.add_argument("--outputs", type=toolchain.positive, default=1,
+                        help="results of a kernel; its size and its time grow with them")
+    parser.add_argument("--variation", choices=KINDS, help="use this one for every seed")
     parser.add_argument("--keep", type=Path, default=toolchain.ROOT / ".cache" / "random",
                         metavar="FOLDER", help="where the sources that fail go")
     parser.add_argument("--min-converted", type=float, default=0, metavar="SHARE",
@@ -133,25 +59,32 @@ def main() -> int:
     parser.add_argument("--budget", type=float, metavar="FACTOR",
                         help="set maxError to this many times each usual bound")
     args = parser.parse_args()
+    if args.budget:
+        if args.variation not in (None, "plain", "widened"):
+            parser.error("a budget is checked only in the variations plain and widened")
+        args.variation = args.variation or "plain"
+    return args
+
+
+def main() -> int:
+    args = parse_arguments()
     tools = toolchain.toolchain_from(args, TIME_LIMIT_S).with_settings("verifyRanges=true")
     if tools.offloads:
         raise Failure("random programs offload nothing; choose a board without an accelerator")
 
-    seeds = range(args.seed, args.seed + args.count)
-    batches = [seeds[start:start + args.batch] for start in range(0, args.count, args.batch)]
+    batches = groups(range(args.seed, args.seed + args.count))
     total = Tally()
     with ThreadPoolExecutor(args.jobs) as pool:
-        for batch, tally in zip(batches, pool.map(
-                lambda each: check_batch(each, tools, args.keep, args.budget), batches)):
+        for batch, tally in zip(batches, pool.map(lambda b: check_batch(b, tools, args), batches)):
             total.add(tally)
-            for failure in tally.failures:
-                print(f"FAIL {failure}", flush=True)
+            for _, fault in tally.faults:
+                print(f"FAIL {fault}", flush=True)
             print(f"[{batch.stop - args.seed}/{args.count}]", file=sys.stderr)
     converted = total.converted / max(1, total.variables)
-    print(f"{args.count} kernels, {len(total.failures)} failures; judged {total.judged_rows} of "
+    print(f"{args.count} kernels, {len(total.faults)} failures; judged {total.judged_rows} of "
           f"{total.rows} rows; converted {converted:.0%} of {total.variables} variables; "
           f"bounded {total.bounded} of {total.targets} targets")
-    return int(bool(total.failures) or not total.judged_rows or 2 * total.bounded < total.targets
+    return int(bool(total.faults) or not total.judged_rows or 2 * total.bounded < total.targets
                or converted < args.min_converted)
 
 
