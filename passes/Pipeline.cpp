@@ -1,5 +1,6 @@
 // The stages in order. Set TAFFO_DUMP in the environment to see the simplified
-// code ("code"), the plan ("plan") or its result ("converted") on the standard error.
+// code ("code"), the plan ("plan") or its result ("converted") on the standard
+// error.
 
 #include "Pipeline.h"
 
@@ -45,10 +46,15 @@ struct Analyses {
         SlotParts(findAnnotatedSlots(Whole, Annotations, Memory)),
         Claimed(Whole, Annotations, Memory, SlotParts),
         Proven(Whole, Annotations, Memory, SlotParts, false),
-        From{Whole, Annotations, Memory, SlotParts,
-             Profile.Overflow == OverflowMode::Float ? Proven : Claimed, Claimed,
+        From{Whole,
+             Annotations,
+             Memory,
+             SlotParts,
+             Profile.Overflow == OverflowMode::Float ? Proven : Claimed,
+             Claimed,
              // A proven bound on an error can't rest on a guess.
-             {.Guess = Profile.MaxError.empty(), .Stray = Profile.Overflow == OverflowMode::Float}} {}
+             {.Guess = Profile.MaxError.empty(),
+              .Stray = Profile.Overflow == OverflowMode::Float}} {}
 
   PointsTo Pointers;
   Cells Memory;
@@ -93,6 +99,8 @@ Report convert(Program &Whole, Seeds &Annotations, const Board &Profile,
   if (Options.Reports || !Profile.MaxError.empty())
     describeErrors(Flow, From, Chosen, Profile, Result);
   describeCycles(predictCycles(Flow, From, Chosen, Profile), Result);
+  if (Options.Reports)
+    describeFallbacks(Flow, From, Chosen, Profile, Result);
   if (Options.Observe)
     Options.Observe(Flow, From, Chosen);
   markHotLoops(Flow, From, Chosen);

@@ -1,10 +1,11 @@
 #include "Simplify.h"
 
-#include "rewrite/SinkStores.h"
 #include "memory/Cloning.h"
 #include "memory/Refine.h"
 #include "profile/Guide.h"
 #include "program/Lower.h"
+#include "rewrite/Searches.h"
+#include "rewrite/SinkStores.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -32,20 +33,40 @@ const std::string Promote = "function(" + Tidy +
                             ",loop-mssa(licm<no-allowspeculation>)," + Tidy +
                             ",dse,adce,loop-simplify)";
 
+bool endsOnReal(const Loop &L) {
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  return any_of(Exiting, [](const BasicBlock *Block) {
+    const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    return Branch && Branch->isConditional() &&
+           isa<FCmpInst>(Branch->getCondition());
+  });
+}
+
 /// Unrolling frees small arrays from memory. A program with very many loops
 /// gets that for the shortest only, since all later work grows with the code.
-void unrollShortLoops(Program &Whole) {
+/// A bound on an error must see the comparison that ends a loop, so with
+/// \p HasTargets such a loop stays.
+void unrollShortLoops(Program &Whole, bool HasTargets) {
   constexpr unsigned MostPasses = 8, MostLoops = 256;
-  SmallVector<Loop *> Longer;
+  SmallVector<Loop *> Longer, Held;
   for (Function *F : Whole.functions())
-    for (Loop *L : Whole.loops(*F).getLoopsInPreorder())
-      if (L->isInnermost() && hasUnrollTransformation(L) == TM_Unspecified &&
-          Whole.evolution(*F).getSmallConstantTripCount(L) > MostPasses + 1)
+    for (Loop *L : Whole.loops(*F).getLoopsInPreorder()) {
+      if (hasUnrollTransformation(L) != TM_Unspecified)
+        continue;
+      if (HasTargets && endsOnReal(*L))
+        Held.push_back(L);
+      else if (L->isInnermost() &&
+               Whole.evolution(*F).getSmallConstantTripCount(L) >
+                   MostPasses + 1)
         Longer.push_back(L);
-  if (Longer.size() <= MostLoops)
+    }
+  if (Longer.size() > MostLoops)
+    append_range(Held, Longer);
+  if (Held.empty())
     return Whole.run(Unroll);
 
-  for (Loop *L : Longer) {
+  for (Loop *L : Held) {
     L->setLoopAlreadyUnrolled();
     addStringMetadataToLoop(L, HeldKey, 1);
   }
@@ -71,11 +92,17 @@ void lower(Program &Whole) {
 void simplify(Program &Whole, Seeds &Annotations, Guide &Profiles) {
   // Each round of simplification frees more variables from memory.
   Whole.run("globaldce,function(sroa<preserve-cfg>)");
+  bool HasTargets = any_of(Annotations.sources(), [](const Seed &Each) {
+    return Each.Target.has_value();
+  });
+  if (HasTargets)
+    for (Module *Code : Whole.modules())
+      Whole.literals().findCancellations(*Code);
   Annotations.markValues(Whole);
   Whole.run(Inline);
   Annotations.markValues(Whole);
   cloneByContext(Whole);
-  unrollShortLoops(Whole);
+  unrollShortLoops(Whole, HasTargets);
   Annotations.markValues(Whole);
 
   auto Pointers =

@@ -29,6 +29,9 @@ struct Seed {
   /// The other two are not in the source.
   enum Kind : uint8_t { Annotation, Profile, Guess } Is = Annotation;
   bool IsParameter = false;
+  /// Whether a value outside its range goes unreported, although it is in the
+  /// source.
+  bool IsSilent = false;
 };
 
 /// An annotated variable, or a member of one, matched with its type.
@@ -96,6 +99,11 @@ public:
   void setRange(const Part &Of, Interval Range, double Share) {
     Parts[Of.Id].Says.Range = Range;
     Parts[Of.Id].Says.Share = Share;
+  }
+  /// Keeps all annotations from being reported as false.
+  void silence() {
+    for (Seed &Each : Sources)
+      Each.IsSilent = true;
   }
 
 private:

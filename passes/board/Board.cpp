@@ -143,7 +143,8 @@ void readSettings(Board &Result, const Section &Root) {
                : Dma == "sync" ? DmaMode::Sync
                                : DmaMode::Off;
   const Json &Overflow = Root["overflow"].Value;
-  Result.Overflow = Overflow == "float" ? OverflowMode::Float : Overflow == "trap" ? OverflowMode::Trap
+  Result.Overflow = Overflow == "float"      ? OverflowMode::Float
+                    : Overflow == "trap"     ? OverflowMode::Trap
                     : Overflow == "saturate" ? OverflowMode::Saturate
                                              : OverflowMode::Unchecked;
   if (const Json &Entries = Root["lutEntries"].Value; Entries != "auto")

@@ -164,11 +164,10 @@ Expected<Board> loadBoard(StringRef Directory, StringRef NameOrFile,
     if (Error Problem = Profiles.apply(*Own, Setting))
       return within("--set " + Setting, std::move(Problem));
 
-  Json Profile = {{"maxBits", "auto"},   {"dma", "async"},
-                  {"overflow", "float"}, {"underflow", "float"},
-                  {"precision", "auto"}, {"lutEntries", "auto"},
-                  {"fpu", "soft"},      {"verifyRanges", false},
-                  {"headroom", 2}};
+  Json Profile = {
+      {"maxBits", "auto"},    {"dma", "async"},        {"overflow", "float"},
+      {"underflow", "float"}, {"precision", "auto"},   {"lutEntries", "auto"},
+      {"fpu", "soft"},        {"verifyRanges", false}, {"headroom", 2}};
   Profile.merge_patch(*Own);
   Expected<Board> Result = parseBoard(printJson(Profile, 2));
   if (!Result)

@@ -11,8 +11,8 @@
 #include "choose/Search.h"
 #include "estimate/Bounds.h"
 #include "estimate/Frequency.h"
-#include "program/Demotion.h"
 #include "graph/Footprints.h"
+#include "program/Demotion.h"
 
 using namespace llvm;
 

@@ -19,8 +19,8 @@ constexpr unsigned RoundsOfWidening = 5;
 constexpr unsigned MostRounds = 32;
 
 /// Pins what has no integer form, and returns whether there was any such.
-bool priceSteps(Search &State, const Ranges &Proven, MutableArrayRef<Step> Steps,
-                std::vector<Price> &Own) {
+bool priceSteps(Search &State, const Ranges &Proven,
+                MutableArrayRef<Step> Steps, std::vector<Price> &Own) {
   bool Pinned = false;
   Own.assign(Steps.size(), Price());
   for (NodeId Id = 0; Id < Steps.size(); ++Id) {
@@ -50,7 +50,9 @@ bool canBeTagged(const Search &State, ArrayRef<Step> Steps, NodeId Id) {
   Format Form = Steps[Id].Form;
   auto *Access = dyn_cast_or_null<Instruction>(State.Flow[Id].Origin);
   return Form.Signed && !(Access && Access->isAtomic()) &&
-         Format::fixed(Form.Bits <= 32 ? 31 : 63, Form.Fraction).span().contains(Own.Range);
+         Format::fixed(Form.Bits <= 32 ? 31 : 63, Form.Fraction)
+             .span()
+             .contains(Own.Range);
 }
 
 /// What may be done for a guard that fails too often, from the cheapest.
@@ -72,8 +74,11 @@ bool improve(Search &State, ArrayRef<Step> Steps, NodeId Id, Remedy By) {
     Class &Own = State.classOf(At);
     Demand &Needs = State.Needs[At];
     Format Form = Steps[At].Form;
-    double Runs = Each.InEnclosedLoop ? State.From.Integers.trips(*Each.InEnclosedLoop).Bound : 1;
-    if (Own.Forced || !givesReal(Each.Is) || !Form.isFixed() || Steps[At].IsExact)
+    double Runs = Each.InEnclosedLoop
+                      ? State.From.Integers.trips(*Each.InEnclosedLoop).Bound
+                      : 1;
+    if (Own.Forced || !givesReal(Each.Is) || !Form.isFixed() ||
+        Steps[At].IsExact)
       continue;
     if (By == Remedy::RoundToNearest) {
       if (Steps[At].Mode == Rounding::Down && !Each.InEnclosedLoop &&
@@ -85,11 +90,16 @@ bool improve(Search &State, ArrayRef<Step> Steps, NodeId Id, Remedy By) {
     }
     if (Form.step() * Runs <= 2 * Needs.Aim)
       continue;
-    bool CanWiden = Own.IsCell ? By == Remedy::MeetAims && Each.Ty->isDoubleTy() && State.Profile.MaxBits >= 64
-                               : isSum(Each.Is) || (isMove(Each.Is) && Each.InRegion != NoRegion && Each.InEnclosedLoop);
+    bool CanWiden =
+        Own.IsCell
+            ? By == Remedy::MeetAims && Each.Ty->isDoubleTy() &&
+                  State.Profile.MaxBits >= 64
+            : isSum(Each.Is) || (isMove(Each.Is) && Each.InRegion != NoRegion &&
+                                 Each.InEnclosedLoop);
     if (Form.Bits == 32 && CanWiden)
       IsNew |= !std::exchange(Own.WantsTwoWords, true);
-    if (By == Remedy::MeetAims && !Own.IsCell && Own.Needs.Noise > 2 * Needs.Aim) {
+    if (By == Remedy::MeetAims && !Own.IsCell &&
+        Own.Needs.Noise > 2 * Needs.Aim) {
       Own.Needs.Noise = Needs.Noise = 2 * Needs.Aim;
       IsNew = true;
     }
@@ -97,8 +107,10 @@ bool improve(Search &State, ArrayRef<Step> Steps, NodeId Id, Remedy By) {
   return IsNew;
 }
 
-/// Improves or pins what its guards would not let through, and returns whether there was any.
-bool placeGuards(Search &State, const Draft &Plan, std::vector<bool> &FallsBack) {
+/// Improves or pins what its guards would not let through, and returns whether
+/// there was any.
+bool placeGuards(Search &State, const Draft &Plan,
+                 std::vector<bool> &FallsBack) {
   const Graph &Flow = State.Flow;
   bool Pinned = false;
   auto Pin = [&](NodeId Id, Obstacle Cause) {
@@ -122,7 +134,8 @@ bool placeGuards(Search &State, const Draft &Plan, std::vector<bool> &FallsBack)
     if (Failures > ShareToWiden &&
         (improve(State, Plan.Steps, Id, Remedy::RoundToNearest) ||
          improve(State, Plan.Steps, Id, Remedy::WidenSums) ||
-         (Failures > ShareToInsist && improve(State, Plan.Steps, Id, Remedy::MeetAims)))) {
+         (Failures > ShareToInsist &&
+          improve(State, Plan.Steps, Id, Remedy::MeetAims)))) {
       Pinned = true;
       Improved.push_back(Id);
     }
@@ -131,7 +144,8 @@ bool placeGuards(Search &State, const Draft &Plan, std::vector<bool> &FallsBack)
   for (NodeId Id = 0; Id < Flow.size() && Improved.empty(); ++Id) {
     const Step &Own = Plan.Steps[Id];
     bool IsStore = Flow[Id].Is == Op::Store && Own.isConverted();
-    if (Own.Guarded.Failures <= (IsStore ? HopelessShareInMemory : HopelessShare))
+    if (Own.Guarded.Failures <=
+        (IsStore ? HopelessShareInMemory : HopelessShare))
       continue;
     if (Own.isConverted()) {
       Pin(Id, State.lackOfBits(Id));
@@ -230,7 +244,8 @@ std::vector<Typical> typicalSizes(const Graph &Flow, const Subject &From,
 std::vector<Demand> usualDemands(const Graph &Flow, const Subject &From,
                                  const Board &Profile) {
   Ranges Exact(Flow);
-  return findDemands(Flow, From, Exact, typicalSizes(Flow, From, Exact, Profile),
+  return findDemands(Flow, From, Exact,
+                     typicalSizes(Flow, From, Exact, Profile),
                      Requirements(Flow, From, Exact, Profile), Profile);
 }
 
@@ -244,9 +259,10 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
   Requirements Required(Flow, From, Exact, Profile);
   Search State{Flow, From, Profile, Prices, Runs, Required};
   State.Sizes = typicalSizes(Flow, From, Exact, Profile);
-  State.Needs = Steer.Needs.empty()
-                    ? findDemands(Flow, From, Exact, State.Sizes, Required, Profile)
-                    : Steer.Needs;
+  State.Needs =
+      Steer.Needs.empty()
+          ? findDemands(Flow, From, Exact, State.Sizes, Required, Profile)
+          : Steer.Needs;
   formClasses(State, Proven);
 
   std::vector<bool> FallsBack;
@@ -266,7 +282,10 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
     auto Guard = [&] {
       for (Step &Each : Steps)
         Each.Guarded = {};
-      return placeGuards(State, {Flow, From, Profile, Required, State.Needs, State.Sizes, Proven, Own, Steps}, FallsBack);
+      return placeGuards(State,
+                         {Flow, From, Profile, Required, State.Needs,
+                          State.Sizes, Proven, Own, Steps},
+                         FallsBack);
     };
     if (!IsWeighed && Guard())
       continue;
@@ -305,7 +324,8 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
       break;
   }
 
-  Plan Result{std::move(Steps), State.Sizes, std::move(Proven), std::move(FallsBack)};
+  Plan Result{std::move(Steps), State.Sizes, std::move(Proven),
+              std::move(FallsBack)};
   markReliance(Flow, Result);
   addUpCycles(State, Own, Result);
   return Result;

@@ -3,8 +3,8 @@
 #ifndef TAFFO_CHOOSE_CHOOSE_H
 #define TAFFO_CHOOSE_CHOOSE_H
 
-#include "precision/Demand.h"
 #include "plan/Plan.h"
+#include "precision/Demand.h"
 
 namespace taffo {
 

@@ -135,7 +135,8 @@ Group FormatChooser::spanOf(const Class &Each) const {
   if (Bits == 32 &&
       any_of(Each.Members, [&](NodeId Id) { return followsCeiling(Flow, Id); }))
     return {.Least = Top - 1, .Floor = Top, .Top = Top, .Bits = Bits};
-  int Most = std::min(Top, Grain), Aimed = std::min(fractionFor(Each.Needs.Aim), Top);
+  int Most = std::min(Top, Grain),
+      Aimed = std::min(fractionFor(Each.Needs.Aim), Top);
   // What a guard judges gives up little of its window, even to spare a shift.
   if (Each.IsCell || Flow[Each.Members.front()].InRegion == NoRegion)
     Least = std::max(Least, Aimed - WindowBitsForShift);

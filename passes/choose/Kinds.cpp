@@ -186,7 +186,8 @@ Width KindChooser::kindOf(const Class &Each) const {
         return Flow.closesCycle(Each.Members.front(), In) &&
                kindAt(In) == Width::Wide;
       });
-  if (Kind == Width::Narrow && (CarriesSum || Each.WantsTwoWords || !holds(Each, Width::Narrow)))
+  if (Kind == Width::Narrow &&
+      (CarriesSum || Each.WantsTwoWords || !holds(Each, Width::Narrow)))
     Kind = Width::Wide;
   // A running sum is not rounded on its way round.
   if (Kind == Width::Narrow && any_of(Each.Members, [&](NodeId Id) {
@@ -278,14 +279,16 @@ Format fitWithRoom(Interval Range, unsigned Bits) {
 
 Format Search::finestFormat(const Class &Each, Width Kind) const {
   unsigned Bits = bitsOf(Each, Kind);
-  Format Form = fitWithRoom(Each.Range, Bits - (Each.MayBeTagged && Bits >= 32));
+  Format Form =
+      fitWithRoom(Each.Range, Bits - (Each.MayBeTagged && Bits >= 32));
   Form.Bits = Bits;
   return Form;
 }
 
 void formClasses(Search &State, const Ranges &Proven) {
   const Graph &Flow = State.Flow;
-  std::vector<bool> Strays = findStrays(Flow, Proven, [](NodeId) { return false; });
+  std::vector<bool> Strays =
+      findStrays(Flow, Proven, [](NodeId) { return false; });
   IntEqClasses Ties = tieNodes(State);
   State.Classes.resize(Ties.getNumClasses());
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
@@ -302,9 +305,11 @@ void formClasses(Search &State, const Ranges &Proven) {
     Own.Needs.Aim = Aim;
     Own.Members.push_back(Id);
     Own.IsCell |= Flow[Id].Is == Op::Slot;
-    Own.MayBeTagged |= Flow[Id].Is == Op::Slot &&
-                       (Strays[Id] || (State.Profile.GuardsUnderflow &&
-                                       !State.From.Memory.slot(Flow[Id].InSlot).Stores.empty()));
+    Own.MayBeTagged |=
+        Flow[Id].Is == Op::Slot &&
+        (Strays[Id] ||
+         (State.Profile.GuardsUnderflow &&
+          !State.From.Memory.slot(Flow[Id].InSlot).Stores.empty()));
     Own.IsVariable |= Flow[Id].Is == Op::Slot || !Flow[Id].Parts.empty();
     for (const Part *Of : Flow[Id].Parts)
       if (!Own.Forced)

@@ -2,10 +2,10 @@
 // rounds.
 //
 // Float arithmetic rounds 0.7f * 10 to 7, and programs rely on that in casts
-// and comparisons. With more bits the product is 6.9999999. A guard leaves such a
-// tie to the source. Where underflow is unchecked there is none, and a value that
-// is within float's rounding of a step, or of a constant that it is compared with,
-// is taken to be on it.
+// and comparisons. With more bits the product is 6.9999999. A guard leaves such
+// a tie to the source. Where underflow is unchecked there is none, and a value
+// that is within float's rounding of a step, or of a constant that it is
+// compared with, is taken to be on it.
 
 #include "choose/Search.h"
 
@@ -65,8 +65,9 @@ Format OperandChooser::arrivalOf(NodeId Id, const Input &In) const {
     return Own;
   if (Needs.Grain <= Narrow.Fraction && !Range.isPoint())
     return Format::fixed(32, std::max(Needs.Grain, Narrow.Fraction - 31));
-  bool IsEnough = Range.isPoint() || (Needs.Leading == Relative::No &&
-                                      Narrow.step() <= std::min(Needs.Noise, 16 * Needs.Aim));
+  bool IsEnough = Range.isPoint() ||
+                  (Needs.Leading == Relative::No &&
+                   Narrow.step() <= std::min(Needs.Noise, 16 * Needs.Aim));
   // A mantissa is too short for a double such as a large angle.
   bool NeedsTwoWords = Is == Op::Math && Flow[In.From].Ty->isDoubleTy() &&
                        Needs.Noise < State.Sizes[In.From].size() * 0x1p-28 &&
@@ -96,7 +97,9 @@ double OperandChooser::shareFor(NodeId Id) const {
   // A budget is held against the largest value, and not a typical one.
   double Size = State.Profile.MaxError.empty() ? State.Sizes[Id].size()
                                                : Proven.of(Id).magnitude();
-  double Share = std::min({ToleranceShare * Needs.Noise, 16 * Needs.Aim, Needs.Bias}) / Size;
+  double Share =
+      std::min({ToleranceShare * Needs.Noise, 16 * Needs.Aim, Needs.Bias}) /
+      Size;
   return Share > 0 ? std::min(Share, LargestQuotientShare) : 0;
 }
 
@@ -134,7 +137,8 @@ void OperandChooser::chooseThreshold(NodeId Id, unsigned Side) {
     Chosen.Threshold = Constant = std::copysign(Farthest, Constant);
   double Margin = std::max(std::abs(Constant) * 0x1p-24,
                            Other.isFixed() ? Other.step() : 0);
-  if (!State.Profile.GuardsUnderflow && isRounded(Flow[Id].Inputs[1 - Side].From) &&
+  if (!State.Profile.GuardsUnderflow &&
+      isRounded(Flow[Id].Inputs[1 - Side].From) &&
       32 * Margin < std::abs(Constant)) {
     if (Comparison->isEquality())
       return snap(Id, std::abs(Constant));
@@ -203,8 +207,9 @@ void OperandChooser::choose(NodeId Id) {
   Chosen.Mode = IsFixed && Chosen.Form.step() / 2 <= Needs.Bias
                     ? Rounding::Down
                     : Rounding::Nearest;
-  double Noise = std::min({Needs.Noise, Each.Is == Op::Multiply ? 8 * Needs.Aim : 4 * Needs.Aim,
-                           Proven.of(Id).magnitude() * 0x1p-12});
+  double Noise = std::min(
+      {Needs.Noise, Each.Is == Op::Multiply ? 8 * Needs.Aim : 4 * Needs.Aim,
+       Proven.of(Id).magnitude() * 0x1p-12});
   Chosen.Wanted = {ToleranceShare * Noise, Needs.Leading != Relative::No,
                    Each.Ty->isFloatTy() ? 0x1p-23 : 0};
   Chosen.IsShared =

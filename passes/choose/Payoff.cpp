@@ -106,9 +106,13 @@ void Ledger::addNode(NodeId Id, Price Own) {
   double Runs = State.Runs.of(Flow.placeOf(Id));
   double Gain =
       Runs * (Timing.inFloat(Id) - Caution * Timing.converted(Id, Own.Cycles));
-  // Where floating point is quick, a float copy and its guards are never won back.
-  if (Steps[Id].Guarded.MayEscape && Flow.placeOf(Id) && !State.Profile.Accelerator &&
-      !isSlow(State.Prices.coreOf(Id), Flow[Id].Ty) && Flow[Id].Is != Op::Cast && !isMove(Flow[Id].Is) && Flow[Id].Is != Op::Math)
+  // Where floating point is quick, a float copy and its guards are never won
+  // back.
+  if (Steps[Id].Guarded.MayEscape && Flow.placeOf(Id) &&
+      !State.Profile.Accelerator &&
+      !isSlow(State.Prices.coreOf(Id), Flow[Id].Ty) &&
+      Flow[Id].Is != Op::Cast && !isMove(Flow[Id].Is) &&
+      Flow[Id].Is != Op::Math)
     Gain = std::min(Gain, 0.0);
   Gain -= Runs * State.Prices.guardCycles(Id, Steps[Id]);
   if (!Flow[Id].Parts.empty() && !State.Prices.coreOf(Id).HasFloatUnit)

@@ -3,9 +3,9 @@
 #ifndef TAFFO_CHOOSE_SEARCH_H
 #define TAFFO_CHOOSE_SEARCH_H
 
-#include "precision/Demand.h"
 #include "estimate/Frequency.h"
 #include "estimate/Steps.h"
+#include "precision/Demand.h"
 
 namespace taffo {
 

@@ -1,8 +1,8 @@
 // How a converted number is held between regions, where it may be a float.
 //
 // In memory it is one word, which may be an escape (runtime/tuned/Escape.h). In
-// registers it has a second value beside it, which is zero on the usual path and
-// otherwise the complement of the float's bits.
+// registers it has a second value beside it, which is zero on the usual path
+// and otherwise the complement of the float's bits.
 
 #ifndef TAFFO_CONVERT_BOXES_H
 #define TAFFO_CONVERT_BOXES_H
@@ -18,7 +18,8 @@ using Pieces = llvm::SmallVector<llvm::Value *, 3>;
 class BoxLayout {
 public:
   /// For the converted node \p Id, in registers or in its cell.
-  static BoxLayout inRegisters(const Graph &Flow, const Plan &Chosen, NodeId Id);
+  static BoxLayout inRegisters(const Graph &Flow, const Plan &Chosen,
+                               NodeId Id);
   static BoxLayout inMemory(const Graph &Flow, const Plan &Chosen, NodeId Id);
 
   llvm::SmallVector<llvm::Type *, 3> types() const;
@@ -26,7 +27,8 @@ public:
 
   Pieces pack(llvm::IRBuilderBase &Builder, Number X) const;
   /// Meaningless unless isFixed().
-  Number unpack(llvm::IRBuilderBase &Builder, const Pieces &Box, Interval Range) const;
+  Number unpack(llvm::IRBuilderBase &Builder, const Pieces &Box,
+                Interval Range) const;
   llvm::Value *isFixed(llvm::IRBuilderBase &Builder, const Pieces &Box) const;
   /// The box that holds \p Float as it is.
   Pieces escape(llvm::IRBuilderBase &Builder, llvm::Value *Float) const;

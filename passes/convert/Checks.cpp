@@ -112,12 +112,14 @@ void Checks::failUnless(Value *Holds, StringRef File, unsigned Line,
 void Checks::noticeUnless(Value *Holds, Constant *Message) {
   GlobalVariable *&Flag = Reported[Message];
   if (!Flag)
-    Flag = new GlobalVariable(Code, Builder.getInt8Ty(), false, GlobalValue::InternalLinkage,
-                              Builder.getInt8(0), "taffo.reported");
+    Flag = new GlobalVariable(Code, Builder.getInt8Ty(), false,
+                              GlobalValue::InternalLinkage, Builder.getInt8(0),
+                              "taffo.reported");
   Instruction *Next = &*Builder.GetInsertPoint();
   DebugLoc Where = Builder.getCurrentDebugLocation();
   Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-      Builder.CreateNot(Builder.CreateFreeze(Holds)), Next, /*Unreachable=*/false,
+      Builder.CreateNot(Builder.CreateFreeze(Holds)), Next,
+      /*Unreachable=*/false,
       MDBuilder(Code.getContext()).createUnlikelyBranchWeights()));
   CallInst *Call = Builder.CreateCall(
       Code.getOrInsertFunction("__taffo_false_annotation", Builder.getVoidTy(),
@@ -128,21 +130,27 @@ void Checks::noticeUnless(Value *Holds, Constant *Message) {
   Builder.SetInsertPoint(Next);
 }
 
-void Checks::require(Value *Holds, const Part &Of, std::optional<Interval> Declared) {
-  Interval Range = Declared.value_or(Of.Says.Range.value_or(Interval::unbounded()));
+void Checks::require(Value *Holds, const Part &Of,
+                     std::optional<Interval> Declared) {
+  Interval Range =
+      Declared.value_or(Of.Says.Range.value_or(Interval::unbounded()));
   if (Mode == OverflowMode::Trap)
     failUnless(Holds, Of.Origin->File, Of.Origin->Line, Of.Name, Range);
-  else if (Mode == OverflowMode::Float && Of.Origin->Is == Seed::Annotation)
-    noticeUnless(Holds, messageFor(Of.Origin->File, Of.Origin->Line, Of.Name, Range));
+  else if (Mode == OverflowMode::Float && Of.Origin->Is == Seed::Annotation &&
+           !Of.Origin->IsSilent)
+    noticeUnless(Holds,
+                 messageFor(Of.Origin->File, Of.Origin->Line, Of.Name, Range));
 }
 
-void Checks::stopUnless(Value *Holds, const Node &Of, const Instruction &At, Interval Range) {
+void Checks::stopUnless(Value *Holds, const Node &Of, const Instruction &At,
+                        Interval Range) {
   if (const std::optional<Assumption> &Assumed = Of.Assumed)
-    return failUnless(Holds, Assumed->Of->Origin->File, Assumed->Of->Origin->Line,
-                      Assumed->Of->Name, Assumed->Declared);
+    return failUnless(Holds, Assumed->Of->Origin->File,
+                      Assumed->Of->Origin->Line, Assumed->Of->Name,
+                      Assumed->Declared);
   const DILocation *Where = At.getDebugLoc();
-  failUnless(Holds, Where ? Where->getFilename() : "", Where ? Where->getLine() : 0,
-             "a value in memory", Range);
+  failUnless(Holds, Where ? Where->getFilename() : "",
+             Where ? Where->getLine() : 0, "a value in memory", Range);
 }
 
 void Checks::verify(Value *Holds, const Instruction &At, Interval Proven) {
@@ -167,7 +175,9 @@ Value *Checks::isAllowed(Number X, Interval Allowed, Interval Declared) {
   if (X.Form.isFixed() && X.Form.Bits == 64) {
     Format High = Format::fixed(32, X.Form.Fraction - 32);
     if (Allowed.contains(Declared.widenedBy(16 * High.step()))) {
-      X = {High, Builder.CreateTrunc(Builder.CreateLShr(X.Bits, 32), Builder.getInt32Ty()),
+      X = {High,
+           Builder.CreateTrunc(Builder.CreateLShr(X.Bits, 32),
+                               Builder.getInt32Ty()),
            nullptr, X.Range};
       Allowed = Interval::between(Allowed.lo(), Allowed.hi() - High.step());
     }
@@ -178,9 +188,11 @@ Value *Checks::isAllowed(Number X, Interval Allowed, Interval Declared) {
 }
 
 Number Checks::enforce(Number X, const Assumption &Assumed) {
-  assert(Mode != OverflowMode::Float && "a guard takes the place of this check");
+  assert(Mode != OverflowMode::Float &&
+         "a guard takes the place of this check");
   if (Mode == OverflowMode::Trap)
-    require(isAllowed(X, checkedBounds(Assumed), Assumed.Declared), *Assumed.Of, Assumed.Declared);
+    require(isAllowed(X, checkedBounds(Assumed), Assumed.Declared), *Assumed.Of,
+            Assumed.Declared);
   X = clamp(X, clampedTo(Assumed));
   Interval Inside = X.Range.meet(keptBounds(Assumed));
   X.Range =
@@ -227,7 +239,8 @@ Value *Checks::enforce(Value *Float, Interval Arriving,
                        const Assumption &Assumed) {
   if (Assumed.Of->Origin->Is == Seed::Guess)
     return Float;
-  require(Compute.isWithin(Float, checkedBounds(Assumed)), *Assumed.Of, Assumed.Declared);
+  require(Compute.isWithin(Float, checkedBounds(Assumed)), *Assumed.Of,
+          Assumed.Declared);
   if (Mode == OverflowMode::Float)
     return Float;
   Interval Bounds = clampedTo(Assumed);

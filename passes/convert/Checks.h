@@ -20,17 +20,19 @@ public:
   /// Whether \p X is in \p Allowed, which has some slack around \p Declared.
   llvm::Value *isAllowed(Number X, Interval Allowed, Interval Declared);
 
-  /// Each gives its value back, now within keptBounds(). Where the program is to
-  /// carry on, they only tell of a false annotation, and change nothing.
+  /// Each gives its value back, now within keptBounds(). Where the program is
+  /// to carry on, they only tell of a false annotation, and change nothing.
   Number enforce(Number X, const Assumption &Assumed);
   llvm::Value *enforce(llvm::Value *Float, Interval Arriving,
                        const Assumption &Assumed);
   llvm::Value *enforce(llvm::Value *Integer, const IntegerRanges::Fact &Claim);
 
   /// Fails the check of \p Of unless \p Holds, as the mode says.
-  void require(llvm::Value *Holds, const Part &Of, std::optional<Interval> Declared = std::nullopt);
+  void require(llvm::Value *Holds, const Part &Of,
+               std::optional<Interval> Declared = std::nullopt);
   /// These two stop the program unless \p Holds, whatever the mode.
-  void stopUnless(llvm::Value *Holds, const Node &Of, const llvm::Instruction &At, Interval Range);
+  void stopUnless(llvm::Value *Holds, const Node &Of,
+                  const llvm::Instruction &At, Interval Range);
   void verify(llvm::Value *Holds, const llvm::Instruction &At, Interval Proven);
   /// The nearest number in \p Bounds; an end of them for a NaN.
   llvm::Value *clamp(llvm::Value *Float, Interval Bounds);

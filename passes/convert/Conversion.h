@@ -33,7 +33,9 @@ struct Conversion {
   /// For each store of a signal's samples, where the word of that signal is.
   llvm::DenseMap<NodeId, llvm::Value *> Signals{};
 
-  Interval rangeOf(NodeId Id) const { return usableRange(Chosen.Proven.of(Id)); }
+  Interval rangeOf(NodeId Id) const {
+    return usableRange(Chosen.Proven.of(Id));
+  }
   /// How the converted node \p Id takes an operand from a port.
   BoxLayout layoutFor(NodeId Id) const {
     return Flow[Id].Is == Op::Store ? BoxLayout::inMemory(Flow, Chosen, Id)
@@ -41,7 +43,8 @@ struct Conversion {
   }
   /// The converted node \p Id, for a use outside its region.
   Pieces boxOf(llvm::IRBuilderBase &Builder, NodeId Id) const;
-  void store(llvm::IRBuilderBase &Builder, const Pieces &Box, Temporaries &Into) const;
+  void store(llvm::IRBuilderBase &Builder, const Pieces &Box,
+             Temporaries &Into) const;
 };
 
 Pieces load(llvm::IRBuilderBase &Builder, const Temporaries &From);
@@ -63,7 +66,8 @@ struct Emitter {
 llvm::Instruction *after(llvm::Instruction &I);
 /// Gives \p I, which computes node \p Id in floating point, the checks and the
 /// clamp that converted code relies on.
-void checkFloat(const Conversion &State, Emitter &Out, NodeId Id, llvm::Instruction &I);
+void checkFloat(const Conversion &State, Emitter &Out, NodeId Id,
+                llvm::Instruction &I);
 /// Makes \p Copy take and leave boxes. Its region must have been rewritten.
 void rewriteFloatCopy(Conversion &State, Emitter &Out, const FloatCopy &Copy);
 

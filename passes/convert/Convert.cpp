@@ -83,7 +83,8 @@ Number Rewriter::enforce(NodeId Id, Number X) {
 
 Number Rewriter::arriveFixed(NodeId Id, unsigned Index, Interval Range) {
   Number X = Guard.take(Flow[Id].Inputs[Index].From);
-  if (const std::optional<Interval> &Within = Chosen[Id].Guarded.at(Index).Within)
+  if (const std::optional<Interval> &Within =
+          Chosen[Id].Guarded.at(Index).Within)
     Guard.require(Compute.isWithin(X, *Within));
   X.Range = Range;
   return X;
@@ -92,19 +93,23 @@ Number Rewriter::arriveFixed(NodeId Id, unsigned Index, Interval Range) {
 Number Rewriter::arriveAsFloat(NodeId Id, unsigned Index, Interval Range) {
   const Input &In = Flow[Id].Inputs[Index];
   Value *Float = valueOf(In);
-  if (const std::optional<Interval> &Within = Chosen[Id].Guarded.at(Index).Within)
+  if (const std::optional<Interval> &Within =
+          Chosen[Id].Guarded.at(Index).Within)
     Guard.require(Compute.isWithin(Float, *Within));
   if (const std::optional<Assumption> &Assumed = Flow[Id].Assumed;
       Assumed && Chosen.checks(Id)) {
     Range = rangeOf(Id);
     if (checkFallsBack(Flow, Id))
-      Guard.require(Compute.isWithin(Float, Chosen.Proven.of(Id).meet(keptBounds(*Assumed))));
+      Guard.require(Compute.isWithin(
+          Float, Chosen.Proven.of(Id).meet(keptBounds(*Assumed))));
     else
       Float = Check.enforce(Float, Chosen.Proven.at(In), *Assumed);
   }
   Format Form = Chosen[Id].Operands[Index];
-  return Range.isPoint() ? Compute.constant(Chosen[Id].thresholdAt(Index).value_or(Range.lo()), Form)
-                         : Compute.fromFloat(Float, Range, Form);
+  return Range.isPoint()
+             ? Compute.constant(
+                   Chosen[Id].thresholdAt(Index).value_or(Range.lo()), Form)
+             : Compute.fromFloat(Float, Range, Form);
 }
 
 /// Input \p Index of \p Id in the format that it is taken in, past its guards.
@@ -113,7 +118,8 @@ Number Rewriter::operand(NodeId Id, unsigned Index) {
   const Step &Own = Chosen[Id];
   const InputGuards &Tests = Own.Guarded.at(Index);
   Guard.Current = In.InRegion;
-  Interval Range = Chosen.Proven.at(In).meet(Tests.Within.value_or(Interval::unknown()));
+  Interval Range =
+      Chosen.Proven.at(In).meet(Tests.Within.value_or(Interval::unknown()));
   Format Form = Own.Operands[Index];
   bool IsChecked = Flow[Id].Assumed && Chosen.checks(Id);
   bool IsConstant = Range.isEmpty() || (Range.isPoint() && !IsChecked);
@@ -128,9 +134,11 @@ Number Rewriter::operand(NodeId Id, unsigned Index) {
     X = arriveAsFloat(Id, Index, Range);
   } else {
     X = arriveFixed(Id, Index, Range);
-    X = IsConstant ? Compute.constant(Own.thresholdAt(Index).value_or(Range.lo()), Form)
+    X = IsConstant ? Compute.constant(
+                         Own.thresholdAt(Index).value_or(Range.lo()), Form)
                    : Compute.convert(enforce(Id, X), Form,
-                                     isMove(Flow[Id].Is) ? Own.Mode : Rounding::Nearest);
+                                     isMove(Flow[Id].Is) ? Own.Mode
+                                                         : Rounding::Nearest);
   }
   Guard.remember(Id, Index, X, IsFloat ? valueOf(In) : nullptr);
   if (Tests.Size)
@@ -140,7 +148,8 @@ Number Rewriter::operand(NodeId Id, unsigned Index) {
 
 /// What to give, for the real \p Operand, to the node that consumes it.
 Pieces Rewriter::passed(Use &Operand) {
-  if (auto Ready = State.Passed.find(&Operand); !Port && Ready != State.Passed.end())
+  if (auto Ready = State.Passed.find(&Operand);
+      !Port && Ready != State.Passed.end())
     return load(Builder, Ready->second);
   auto [Id, Index] = State.Consumers.at(&Operand);
   if (Chosen[Id].isConverted())
@@ -164,15 +173,15 @@ void Rewriter::define(NodeId Id, Number X, Instruction &At) {
   Guard.Current = Flow[Id].InRegion;
   if (Tests.ResultWithin && Flow[Id].Is != Op::FromInteger)
     Guard.require(Compute.isWithin(X, *Tests.ResultWithin));
-  if (State.Profile.VerifyRanges && !isa<PHINode>(At) &&
-      !rangeOf(Id).isPoint())
+  if (State.Profile.VerifyRanges && !isa<PHINode>(At) && !rangeOf(Id).isPoint())
     Check.verify(Compute.isWithin(X, rangeOf(Id)), At, rangeOf(Id));
   X.Range = rangeOf(Id);
   State.Numbers[Id] = X;
   if (Tests.Leaving)
     Guard.requireSize(*Tests.Leaving, X, Id, std::nullopt);
   if (State.Copies.of(Flow[Id].InRegion) && leavesRegion(Flow, Id))
-    State.store(Builder, BoxLayout::inRegisters(Flow, Chosen, Id).pack(Builder, X),
+    State.store(Builder,
+                BoxLayout::inRegisters(Flow, Chosen, Id).pack(Builder, X),
                 State.Leaving[Id]);
 }
 
@@ -184,7 +193,8 @@ Number Rewriter::computeMath(NodeId Id) {
   if (Chosen.checks(Id) && !checkFallsBack(Flow, Id)) {
     // Rounding may leave a little less than nothing under a root.
     double Stray = Chosen.Sizes[Each.Inputs.front().From].size() * 0x1p-14;
-    Check.require(Compute.isWithin(Arguments.front(), Interval::between(-Stray, Infinity)),
+    Check.require(Compute.isWithin(Arguments.front(),
+                                   Interval::between(-Stray, Infinity)),
                   *Each.LeadsToCheck);
   }
   double Margin = Chosen[Id].Guarded.Margin;
@@ -193,12 +203,13 @@ Number Rewriter::computeMath(NodeId Id) {
     Guard.requireOffStep(Arguments.front(), Each.Function, Margin);
   Arguments.front().Range =
       rangeToCover(Each, Chosen[Id], Arguments.front().Range);
-  Number Result = Compute.call(Each.Function, Arguments, Chosen[Id].Form.inRegister(),
-                               Chosen[Id].Wanted);
+  Number Result = Compute.call(Each.Function, Arguments,
+                               Chosen[Id].Form.inRegister(), Chosen[Id].Wanted);
   if (Margin > 0 && IsRemainder)
     Guard.require(Compute.isWithin(
         Compute.absolute(Result),
-        Interval::between(2 * Margin, Arguments.back().Range.leastMagnitude() - 2 * Margin)));
+        Interval::between(2 * Margin, Arguments.back().Range.leastMagnitude() -
+                                          2 * Margin)));
   return Result;
 }
 
@@ -225,7 +236,8 @@ Number Rewriter::checkedProduct(NodeId Id, Number A, Number B) {
 /// Its range assumes that it is finite, or that it is below a power of two.
 Number Rewriter::checkedQuotient(NodeId Id, Number A, Number B) {
   Format To = Chosen[Id].Form.inRegister();
-  int Power = rangeOf(Id).magnitude() > 0 ? std::ilogb(rangeOf(Id).magnitude()) : 0;
+  int Power =
+      rangeOf(Id).magnitude() > 0 ? std::ilogb(rangeOf(Id).magnitude()) : 0;
   double Limit = std::ldexp(1.0, Power);
   auto Is = [&](Number X, CmpInst::Predicate Than) {
     return Compute.compare(Than, X, Compute.constant(0, X.Form));
@@ -261,14 +273,17 @@ Number Rewriter::fromInteger(NodeId Id, Instruction &I) {
   bool Signed = isa<SIToFPInst>(I);
   Interval Range = usableRange(Flow[Id].Given.meet(rangeOf(Id)));
   if (Chosen[Id].Guarded.ResultWithin) {
-    Range = usableRange(Interval::between(std::ceil(Range.lo()), std::floor(Range.hi())));
-    ConstantRange Allowed = toIntegers(Range, Integer->getType()->getIntegerBitWidth(), Signed);
+    Range = usableRange(
+        Interval::between(std::ceil(Range.lo()), std::floor(Range.hi())));
+    ConstantRange Allowed =
+        toIntegers(Range, Integer->getType()->getIntegerBitWidth(), Signed);
     Guard.Current = Flow[Id].InRegion;
     Guard.require(Builder.CreateICmpULE(
         Builder.CreateSub(Integer, Builder.getInt(Allowed.getLower())),
         Builder.getInt(Allowed.getUpper() - Allowed.getLower() - 1)));
   }
-  return Compute.fromInteger(Integer, Signed, Range, Chosen[Id].Form.inRegister());
+  return Compute.fromInteger(Integer, Signed, Range,
+                             Chosen[Id].Form.inRegister());
 }
 
 Number Rewriter::compute(NodeId Id, Instruction &I) {
@@ -335,9 +350,9 @@ void Rewriter::access(NodeId Id, Instruction &I) {
         I.getOperand(0), Amount, Update->getAlign(), Update->getOrdering(),
         Update->getSyncScopeID());
   } else if (auto *Load = dyn_cast<LoadInst>(&I)) {
-    New = Builder.Insert(new LoadInst(Layout.types().front(), I.getOperand(0), "", false,
-                                      Load->getAlign(), Load->getOrdering(),
-                                      Load->getSyncScopeID()));
+    New = Builder.Insert(new LoadInst(
+        Layout.types().front(), I.getOperand(0), "", false, Load->getAlign(),
+        Load->getOrdering(), Load->getSyncScopeID()));
   } else {
     Value *Word = passed(I.getOperandUse(0)).front();
     return Builder.Insert(I.clone())->setOperand(0, Word);
@@ -347,8 +362,10 @@ void Rewriter::access(NodeId Id, Instruction &I) {
   Guard.Current = Flow[Id].InRegion;
   Interval Range = usableRange(Chosen.Proven.arriving(Id));
   Value *Word = New;
-  if (const Guards &Tests = Chosen[Id].Guarded; Tests.MayEscape && Tests.RoundsEscapes)
-    Word = Guard.roundEscape(Word, Layout.isFixed(Builder, {Word}), Layout.Form, Range);
+  if (const Guards &Tests = Chosen[Id].Guarded;
+      Tests.MayEscape && Tests.RoundsEscapes)
+    Word = Guard.roundEscape(Word, Layout.isFixed(Builder, {Word}), Layout.Form,
+                             Range);
   else if (Tests.MayEscape)
     Guard.require(Layout.isFixed(Builder, {Word}));
   define(Id, enforce(Id, Layout.unpack(Builder, {Word}, Range)), I);
@@ -384,17 +401,21 @@ void Rewriter::keepFloat(NodeId Id, Instruction &I) {
   Interval Range = Chosen.Proven.of(Id);
   // A float copy upstream has other roundings than those of the proof.
   if (State.Profile.VerifyRanges && Chosen[Id].IsReliedOn && Range.isFinite() &&
-      !Chosen.checks(Id) && !I.getType()->isVoidTy() && State.Copies.all().empty()) {
+      !Chosen.checks(Id) && !I.getType()->isVoidTy() &&
+      State.Copies.all().empty()) {
     Builder.SetInsertPoint(after(I));
-    Check.verify(Compute.isWithin(&I, Range.widenedBy(Range.magnitude() * 0x1p-22)), I, Range);
+    Check.verify(
+        Compute.isWithin(&I, Range.widenedBy(Range.magnitude() * 0x1p-22)), I,
+        Range);
   }
 }
 
 void Rewriter::rewriteCall(CallBase &Site, Function &Callee) {
   SmallVector<Value *> Arguments;
   for (Use &Argument : Site.args())
-    Arguments.push_back(isReal(Argument->getType()) ? join(Builder, passed(Argument))
-                                                    : Argument.get());
+    Arguments.push_back(isReal(Argument->getType())
+                            ? join(Builder, passed(Argument))
+                            : Argument.get());
   CallBase *New = callAgain(Site, Callee, Arguments);
   State.Replaced.push_back(&Site);
   if (New->getType() == Site.getType())
@@ -502,7 +523,8 @@ void Rewriter::rewrite(Function &Old) {
     completePhi(*Before, After);
 }
 
-void checkInteger(Emitter &Out, Value &Integer, const IntegerRanges::Fact &Claim) {
+void checkInteger(Emitter &Out, Value &Integer,
+                  const IntegerRanges::Fact &Claim) {
   SmallVector<Use *> Uses(make_pointer_range(Integer.uses()));
   if (auto *I = dyn_cast<Instruction>(&Integer))
     Out.Builder.SetInsertPoint(after(*I));
@@ -548,15 +570,17 @@ Pieces load(IRBuilderBase &Builder, const Temporaries &From) {
 Pieces Conversion::boxOf(IRBuilderBase &Builder, NodeId Id) const {
   if (auto Homes = Leaving.find(Id); Homes != Leaving.end())
     return load(Builder, Homes->second);
-  return Boxes[Id].empty()
-             ? BoxLayout::inRegisters(Flow, Chosen, Id).pack(Builder, Numbers[Id])
-             : Boxes[Id];
+  return Boxes[Id].empty() ? BoxLayout::inRegisters(Flow, Chosen, Id)
+                                 .pack(Builder, Numbers[Id])
+                           : Boxes[Id];
 }
 
-void Conversion::store(IRBuilderBase &Builder, const Pieces &Box, Temporaries &Into) const {
+void Conversion::store(IRBuilderBase &Builder, const Pieces &Box,
+                       Temporaries &Into) const {
   for (auto [Index, Piece] : enumerate(Box)) {
     if (Index == Into.size())
-      Into.push_back(Copies.addTemporary(*Builder.GetInsertBlock()->getParent(), Piece->getType()));
+      Into.push_back(Copies.addTemporary(*Builder.GetInsertBlock()->getParent(),
+                                         Piece->getType()));
     Builder.CreateStore(Piece, Into[Index]);
   }
 }

@@ -1,6 +1,7 @@
-// The code that stays in floating point: the float copies, and what the plan has
-// left alone. A float copy decodes what it takes, computes as the source does,
-// and encodes what it leaves: in fixed point if that loses nothing that matters.
+// The code that stays in floating point: the float copies, and what the plan
+// has left alone. A float copy decodes what it takes, computes as the source
+// does, and encodes what it leaves: in fixed point if that loses nothing that
+// matters.
 
 #include "convert/Conversion.h"
 #include "convert/Guarding.h"
@@ -23,7 +24,8 @@ constexpr double RoundingStray = 0x1p-18;
 /// Tells apart functions that differ in these numbers.
 std::string suffixFor(ArrayRef<double> Numbers) {
   return "." + utohexstr(xxh3_64bits(
-                   ArrayRef(reinterpret_cast<const uint8_t *>(Numbers.data()), Numbers.size() * sizeof(double))));
+                   ArrayRef(reinterpret_cast<const uint8_t *>(Numbers.data()),
+                            Numbers.size() * sizeof(double))));
 }
 
 class CopyRewriter {
@@ -39,9 +41,12 @@ private:
   void returnIf(Value *Test, function_ref<Pieces()> Make);
   Value *toFloat(Number X, Type *To);
   Value *decode(const BoxLayout &Layout, const Pieces &Box);
-  void defineEncoder(const BoxLayout &Layout, Interval Range, const InputGuards &Tests, const Pieces &Arguments);
-  Pieces encode(const BoxLayout &Layout, Value *Float, NodeId Id, unsigned Index);
-  Pieces confine(const BoxLayout &Layout, Value *Float, NodeId Id, Instruction &At);
+  void defineEncoder(const BoxLayout &Layout, Interval Range,
+                     const InputGuards &Tests, const Pieces &Arguments);
+  Pieces encode(const BoxLayout &Layout, Value *Float, NodeId Id,
+                unsigned Index);
+  Pieces confine(const BoxLayout &Layout, Value *Float, NodeId Id,
+                 Instruction &At);
 
   void decodeOperands(Instruction &Clone);
   void rewritePort(Use &Operand, Instruction &Clone);
@@ -57,13 +62,17 @@ private:
 };
 
 /// Calls the function \p Name, which \p Define fills in at its first use.
-Pieces CopyRewriter::callShared(const Twine &Name, Type *Result, const Pieces &Arguments,
+Pieces CopyRewriter::callShared(const Twine &Name, Type *Result,
+                                const Pieces &Arguments,
                                 function_ref<void(const Pieces &)> Define) {
   Function &Caller = *Builder.GetInsertBlock()->getParent();
   Function *Shared = Caller.getParent()->getFunction(Name.str());
   if (!Shared) {
     Shared = Function::Create(
-        FunctionType::get(Result, to_vector(map_range(Arguments, std::mem_fn(&Value::getType))), false),
+        FunctionType::get(
+            Result,
+            to_vector(map_range(Arguments, std::mem_fn(&Value::getType))),
+            false),
         GlobalValue::InternalLinkage, Name, Caller.getParent());
     inheritTarget(*Shared, Caller);
     Shared->addFnAttr(Attribute::NoInline);
@@ -89,36 +98,46 @@ void CopyRewriter::returnIf(Value *Test, function_ref<Pieces()> Make) {
 Value *CopyRewriter::toFloat(Number X, Type *To) {
   // Beyond this, a word may be too large or too small for a normal float.
   constexpr int MostFraction = 90;
-  if (Out.Processor.Cycles.LeadingZeros != 0 || Out.Processor.HasFloatUnit || !To->isFloatTy() ||
-      !X.Form.isFixed() || X.Form.Bits != 32 || std::abs(X.Form.Fraction) > MostFraction)
+  if (Out.Processor.Cycles.LeadingZeros != 0 || Out.Processor.HasFloatUnit ||
+      !To->isFloatTy() || !X.Form.isFixed() || X.Form.Bits != 32 ||
+      std::abs(X.Form.Fraction) > MostFraction)
     return Out.Compute.toFloat(X, To);
   return Builder.CreateBitCast(
-      callRuntime(Builder, "__taffo_to_float", {X.Bits, Builder.getInt32(static_cast<uint32_t>(X.Form.Fraction))}), To);
+      callRuntime(
+          Builder, "__taffo_to_float",
+          {X.Bits, Builder.getInt32(static_cast<uint32_t>(X.Form.Fraction))}),
+      To);
 }
 
 Value *CopyRewriter::decode(const BoxLayout &Layout, const Pieces &Box) {
   auto Define = [&](const Pieces &Own) {
-    Interval Any = Layout.Form.isFixed() ? Layout.Form.span()
-                                         : Interval::between(-0x1p1023, 0x1p1023);
+    Interval Any = Layout.Form.isFixed()
+                       ? Layout.Form.span()
+                       : Interval::between(-0x1p1023, 0x1p1023);
     if (Layout.mayEscape())
       returnIf(Builder.CreateNot(Layout.isFixed(Builder, Own)),
                [&] { return Pieces{Layout.unescape(Builder, Own)}; });
     Builder.CreateRet(toFloat(Layout.unpack(Builder, Own, Any), Layout.Real));
   };
-  auto *Call = cast<CallInst>(callShared("taffo.decode." + Layout.str(), Layout.Real, Box, Define).front());
+  auto *Call = cast<CallInst>(
+      callShared("taffo.decode." + Layout.str(), Layout.Real, Box, Define)
+          .front());
   // What only chooses between two calls is quicker in place.
-  if (Layout.Real->isFloatTy() && Layout.Form.Bits == 32 && Layout.Form.isFixed() && Out.Processor.Cycles.LeadingZeros == 0) {
+  if (Layout.Real->isFloatTy() && Layout.Form.Bits == 32 &&
+      Layout.Form.isFixed() && Out.Processor.Cycles.LeadingZeros == 0) {
     Call->getCalledFunction()->removeFnAttr(Attribute::NoInline);
     Call->getCalledFunction()->addFnAttr(Attribute::AlwaysInline);
   }
   return Call;
 }
 
-/// Defines the encoder of operand \p Tests. It takes the float, and passes on the
-/// word of its signal if it is given one.
+/// Defines the encoder of operand \p Tests. It takes the float, and passes on
+/// the word of its signal if it is given one.
 void CopyRewriter::defineEncoder(const BoxLayout &Layout, Interval Range,
-                                 const InputGuards &Tests, const Pieces &Arguments) {
-  Value *X = Arguments.front(), *Signal = Arguments.size() > 1 ? Arguments.back() : nullptr;
+                                 const InputGuards &Tests,
+                                 const Pieces &Arguments) {
+  Value *X = Arguments.front(),
+        *Signal = Arguments.size() > 1 ? Arguments.back() : nullptr;
   auto With = [&](Pieces Box, Value *After) {
     if (Signal)
       Box.push_back(After);
@@ -127,12 +146,18 @@ void CopyRewriter::defineEncoder(const BoxLayout &Layout, Interval Range,
   double Least = Tests.LeastToReturn;
   returnIf(Builder.CreateNot(Out.Compute.isWithin(X, Range)),
            [&] { return With(Layout.escape(Builder, X), Signal); });
-  auto Convert = [&] { return Out.Compute.fromFloat(X, usableRange(Range), Layout.Form.inRegister()); };
-  Value *IsLarge = Least > 0 || (Tests.KeepsSignOfZero && Layout.Form.isScaled())
-                       ? Builder.CreateNot(Out.Compute.isWithin(X, Interval::between(-Least, Least)))
-                       : Builder.getTrue();
+  auto Convert = [&] {
+    return Out.Compute.fromFloat(X, usableRange(Range),
+                                 Layout.Form.inRegister());
+  };
+  Value *IsLarge =
+      Least > 0 || (Tests.KeepsSignOfZero && Layout.Form.isScaled())
+          ? Builder.CreateNot(
+                Out.Compute.isWithin(X, Interval::between(-Least, Least)))
+          : Builder.getTrue();
   returnIf(IsLarge, [&] {
-    return With(Layout.pack(Builder, Convert()), Signal ? afterLargeSample(Builder, Signal) : nullptr);
+    return With(Layout.pack(Builder, Convert()),
+                Signal ? afterLargeSample(Builder, Signal) : nullptr);
   });
   returnIf(fitsExactly(Builder, X, Layout.Form, Tests.KeepsSignOfZero),
            [&] { return With(Layout.pack(Builder, Convert()), Signal); });
@@ -140,17 +165,21 @@ void CopyRewriter::defineEncoder(const BoxLayout &Layout, Interval Range,
     returnIf(Builder.CreateIsNull(Builder.CreateAnd(Signal, LongestQuietRun)),
              [&] { return With(Layout.escape(Builder, X), Signal); });
     Number Sample = Convert();
-    Value *After = admitSample(Out, Signal, Sample, Least,
-                               Least * Tests.Size->LeastSample / Tests.Size->Least);
-    returnIf(Builder.CreateIsNotNull(After), [&] { return With(Layout.pack(Builder, Sample), After); });
+    Value *After =
+        admitSample(Out, Signal, Sample, Least,
+                    Least * Tests.Size->LeastSample / Tests.Size->Least);
+    returnIf(Builder.CreateIsNotNull(After),
+             [&] { return With(Layout.pack(Builder, Sample), After); });
     Signal = Builder.CreateSub(Signal, Builder.getInt32(1));
   }
   Builder.CreateRet(join(Builder, With(Layout.escape(Builder, X), Signal)));
 }
 
-Pieces CopyRewriter::encode(const BoxLayout &Layout, Value *Float, NodeId Id, unsigned Index) {
+Pieces CopyRewriter::encode(const BoxLayout &Layout, Value *Float, NodeId Id,
+                            unsigned Index) {
   const InputGuards &Tests = Chosen[Id].Guarded.at(Index);
-  Interval Range = Chosen.Proven.of(Id).meet(Tests.Within.value_or(Interval::unbounded()));
+  Interval Range =
+      Chosen.Proven.of(Id).meet(Tests.Within.value_or(Interval::unbounded()));
   Value *Signal = Tests.LeastToReturn > 0 ? State.Signals.lookup(Id) : nullptr;
   Pieces Arguments{Float};
   SmallVector<Type *, 3> Results = Layout.types();
@@ -158,10 +187,14 @@ Pieces CopyRewriter::encode(const BoxLayout &Layout, Value *Float, NodeId Id, un
     Arguments.push_back(Builder.CreateLoad(Builder.getInt32Ty(), Signal));
     Results.push_back(Builder.getInt32Ty());
   }
-  double Key[] = {Range.lo(), Range.hi(), Tests.LeastToReturn, Tests.KeepsSignOfZero ? 1.0 : 0,
+  double Key[] = {Range.lo(), Range.hi(), Tests.LeastToReturn,
+                  Tests.KeepsSignOfZero ? 1.0 : 0,
                   Signal ? Tests.Size->LeastSample / Tests.Size->Least : 0};
-  Pieces Box = callShared("taffo.encode." + Layout.str() + suffixFor(Key), joinedType(Results), Arguments,
-                          [&](const Pieces &Own) { defineEncoder(Layout, Range, Tests, Own); });
+  Pieces Box =
+      callShared("taffo.encode." + Layout.str() + suffixFor(Key),
+                 joinedType(Results), Arguments, [&](const Pieces &Own) {
+                   defineEncoder(Layout, Range, Tests, Own);
+                 });
   if (Signal)
     Builder.CreateStore(Box.pop_back_val(), Signal);
   return Box;
@@ -183,7 +216,8 @@ Pieces CopyRewriter::confine(const BoxLayout &Layout, Value *Float, NodeId Id,
                                      Layout.Form.inRegister());
     Builder.CreateRet(join(Builder, Layout.pack(Builder, X)));
   };
-  return callShared("taffo.confine." + Layout.str() + suffixFor({Range.lo(), Range.hi()}),
+  return callShared("taffo.confine." + Layout.str() +
+                        suffixFor({Range.lo(), Range.hi()}),
                     joinedType(Layout.types()), {Float}, Define);
 }
 
@@ -195,11 +229,14 @@ void CopyRewriter::decodeOperands(Instruction &Clone) {
       continue;
     NodeId Id = Found->second;
     auto *Phi = dyn_cast<PHINode>(&Clone);
-    Instruction *At = Phi ? Phi->getIncomingBlock(Operand)->getTerminator() : &Clone;
+    Instruction *At =
+        Phi ? Phi->getIncomingBlock(Operand)->getTerminator() : &Clone;
     Builder.SetInsertPoint(At);
     Instruction *&Float = Decoded[{At->getParent(), Id}];
-    if (!Float || Float->getParent() != At->getParent() || !Float->comesBefore(At))
-      Float = cast<Instruction>(decode(BoxLayout::inRegisters(Flow, Chosen, Id), State.boxOf(Builder, Id)));
+    if (!Float || Float->getParent() != At->getParent() ||
+        !Float->comesBefore(At))
+      Float = cast<Instruction>(decode(BoxLayout::inRegisters(Flow, Chosen, Id),
+                                       State.boxOf(Builder, Id)));
     Operand.set(Float);
   }
 }
@@ -226,22 +263,27 @@ Value *CopyRewriter::quicken(Instruction &Clone) {
   using namespace PatternMatch;
   Builder.SetInsertPoint(&Clone);
   // This was the reciprocal of a root in the source.
-  if (Value *X = nullptr; match(&Clone, m_Intrinsic<Intrinsic::pow>(m_Value(X), m_SpecificFP(-0.5))))
+  if (Value *X = nullptr; match(
+          &Clone, m_Intrinsic<Intrinsic::pow>(m_Value(X), m_SpecificFP(-0.5))))
     return Builder.CreateFDiv(ConstantFP::get(X->getType(), 1),
                               Builder.CreateUnaryIntrinsic(Intrinsic::sqrt, X));
   if (auto *Comparison = dyn_cast<FCmpInst>(&Clone))
     return Out.Compute.compareBits(*Comparison);
   unsigned Does = Clone.getOpcode();
-  if (!Clone.getType()->isFloatTy() || Out.Processor.HasFloatUnit || !Out.Processor.isBareMetal() ||
-      !is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul}, Does))
+  if (!Clone.getType()->isFloatTy() || Out.Processor.HasFloatUnit ||
+      !Out.Processor.isBareMetal() ||
+      !is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul},
+                    Does))
     return nullptr;
   Value *Second = Clone.getOperand(1);
   if (Does == Instruction::FSub)
     Second = Builder.CreateFNeg(Second);
   return Builder.CreateBitCast(
-      callRuntime(Builder, Does == Instruction::FMul ? "__taffo_multiply32" : "__taffo_add32",
-                  {Builder.CreateBitCast(Clone.getOperand(0), Builder.getInt32Ty()),
-                   Builder.CreateBitCast(Second, Builder.getInt32Ty())}),
+      callRuntime(
+          Builder,
+          Does == Instruction::FMul ? "__taffo_multiply32" : "__taffo_add32",
+          {Builder.CreateBitCast(Clone.getOperand(0), Builder.getInt32Ty()),
+           Builder.CreateBitCast(Second, Builder.getInt32Ty())}),
       Clone.getType());
 }
 
@@ -263,11 +305,14 @@ void CopyRewriter::rewrite(Instruction &Original, Instruction &Clone) {
                   Homes->second);
     }
     checkFloat(State, Out, Id, Clone);
-    if (auto *Load = dyn_cast<LoadInst>(&Clone); Load && Chosen[Id].isConverted()) {
+    if (auto *Load = dyn_cast<LoadInst>(&Clone);
+        Load && Chosen[Id].isConverted()) {
       Builder.SetInsertPoint(Load);
       BoxLayout Layout = BoxLayout::inMemory(Flow, Chosen, Id);
-      Load->replaceAllUsesWith(decode(
-          Layout, {Builder.CreateAlignedLoad(Layout.types().front(), Load->getPointerOperand(), Load->getAlign())}));
+      Load->replaceAllUsesWith(
+          decode(Layout, {Builder.CreateAlignedLoad(Layout.types().front(),
+                                                    Load->getPointerOperand(),
+                                                    Load->getAlign())}));
       return State.Replaced.push_back(Load);
     }
   }
@@ -281,7 +326,8 @@ void CopyRewriter::run(const FloatCopy &Copy) {
   Out.Compute.IsCompact = false;
   Builder.SetInsertPoint(Copy.Entry->getTerminator());
   for (Instruction *Clone : make_second_range(Copy.Clones))
-    if (DebugLoc Where = Clone->getDebugLoc(); Where && Where.getLine() != 0 && isReal(Clone->getType())) {
+    if (DebugLoc Where = Clone->getDebugLoc();
+        Where && Where.getLine() != 0 && isReal(Clone->getType())) {
       Builder.SetCurrentDebugLocation(Where);
       break;
     }
@@ -297,20 +343,24 @@ void CopyRewriter::run(const FloatCopy &Copy) {
 
 /// The exact analysis kept the argument of \p I in its domain. Rounding may not
 /// have, but a value that has strayed far must give its NaN.
-void clampArgument(const Conversion &State, Emitter &Out, NodeId Id, Instruction &I) {
+void clampArgument(const Conversion &State, Emitter &Out, NodeId Id,
+                   Instruction &I) {
   const Input &In = State.Flow[Id].Inputs.front();
   Interval Domain = domainOf(State.Flow[Id].Function);
   Value *X = I.getOperand(0), *Inside = Out.Check.clamp(X, Domain);
   if (State.Chosen[In.From].Guarded.MayStray)
     Inside = Out.Builder.CreateSelect(
-        Out.Compute.isWithin(X, Domain.widenedBy(State.rangeOf(In.From).magnitude() * RoundingStray)),
+        Out.Compute.isWithin(
+            X, Domain.widenedBy(State.rangeOf(In.From).magnitude() *
+                                RoundingStray)),
         Inside, X);
   I.setOperand(0, Inside);
 }
 
 } // namespace
 
-void checkFloat(const Conversion &State, Emitter &Out, NodeId Id, Instruction &I) {
+void checkFloat(const Conversion &State, Emitter &Out, NodeId Id,
+                Instruction &I) {
   const Node &Each = State.Flow[Id];
   const Plan &Chosen = State.Chosen;
   Out.Builder.SetInsertPoint(&I);
@@ -319,9 +369,11 @@ void checkFloat(const Conversion &State, Emitter &Out, NodeId Id, Instruction &I
     clampArgument(State, Out, Id, I);
   if (!Chosen.checks(Id))
     return;
-  Interval Arriving = Chosen[Id].Guarded.MayStray ? Interval::unknown() : Chosen.Proven.arriving(Id);
+  Interval Arriving = Chosen[Id].Guarded.MayStray ? Interval::unknown()
+                                                  : Chosen.Proven.arriving(Id);
   if (Each.Assumed && Each.Is != Op::Load)
-    return I.setOperand(0, Out.Check.enforce(I.getOperand(0), Arriving, *Each.Assumed));
+    return I.setOperand(
+        0, Out.Check.enforce(I.getOperand(0), Arriving, *Each.Assumed));
   if (!Each.Assumed && (checkFallsBack(State.Flow, Id) || !givesReal(Each.Is)))
     return;
 

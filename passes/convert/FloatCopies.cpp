@@ -99,7 +99,9 @@ void Isolator::splitSideExits() {
 /// region. If each version had its own, LLVM could no longer count the loop.
 bool Isolator::hoist(Instruction &I, unsigned Depth) {
   constexpr unsigned Deepest = 12;
-  auto IsFloating = [](const Value *V) { return V->getType()->isFPOrFPVectorTy(); };
+  auto IsFloating = [](const Value *V) {
+    return V->getType()->isFPOrFPVectorTy();
+  };
   if (Depth == Deepest || IsFloating(&I) || isa<PHINode>(I) ||
       any_of(I.operands(), IsFloating) ||
       (I.getParent() != Blocks.front() &&
@@ -108,7 +110,8 @@ bool Isolator::hoist(Instruction &I, unsigned Depth) {
   for (Value *Operand : I.operands())
     if (isInside(Operand) && !hoist(*cast<Instruction>(Operand), Depth + 1))
       return false;
-  I.moveBefore(Blocks.front()->getSinglePredecessor()->getTerminator()->getIterator());
+  I.moveBefore(
+      Blocks.front()->getSinglePredecessor()->getTerminator()->getIterator());
   return true;
 }
 
@@ -129,7 +132,8 @@ void Isolator::passOut(Instruction &I) {
   for (Use *U : Later) {
     auto *User = cast<Instruction>(U->getUser());
     auto *Phi = dyn_cast<PHINode>(User);
-    Builder.SetInsertPoint(Phi ? Phi->getIncomingBlock(*U)->getTerminator() : User);
+    Builder.SetInsertPoint(Phi ? Phi->getIncomingBlock(*U)->getTerminator()
+                               : User);
     if (!Phi)
       U->set(Builder.CreateLoad(I.getType(), Home));
     else if (U->get() == &I)
@@ -179,7 +183,8 @@ FloatCopies::FloatCopies(const Graph &Flow, const Plan &Chosen) {
   DenseSet<const Use *> Crossing;
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
     for (const Input &In : Flow[Id].Inputs)
-      if (In.Operand && (Chosen[Id].isConverted() || Chosen[In.From].isConverted()))
+      if (In.Operand &&
+          (Chosen[Id].isConverted() || Chosen[In.From].isConverted()))
         Crossing.insert(In.Operand);
   // In this order, a region is still whole when its turn comes.
   for (auto [Id, Region] : enumerate(Flow.Regions))
@@ -207,10 +212,13 @@ void FloatCopies::promoteTemporaries() {
   }
 }
 
-/// Names the place in the source, for a profile of a program without line tables.
+/// Names the place in the source, for a profile of a program without line
+/// tables.
 static std::string suffixFor(const FloatCopy &Copy) {
   const DILocation *Where = Copy.Entry->front().getDebugLoc();
-  return Where ? ("float." + sys::path::filename(Where->getFilename()) + ":" + Twine(Where->getLine())).str()
+  return Where ? ("float." + sys::path::filename(Where->getFilename()) + ":" +
+                  Twine(Where->getLine()))
+                     .str()
                : "float";
 }
 
@@ -230,7 +238,8 @@ void FloatCopies::outline() {
           if (!is_contained(Each->Exits, Block))
             Blocks.insert(Block);
       CodeExtractor Extractor(Blocks.getArrayRef(), nullptr, false, nullptr,
-                              nullptr, nullptr, false, false, nullptr, suffixFor(*Each));
+                              nullptr, nullptr, false, false, nullptr,
+                              suffixFor(*Each));
       Function *Cold = Extractor.extractCodeRegion(Cache);
       if (!Cold)
         continue;

@@ -2,8 +2,9 @@
 //
 // A region is set apart in blocks of its own, with its stores moved behind it,
 // and cloned. Both versions leave their results in temporaries and meet again
-// before the first effect. So nothing is done twice, no other thread or interrupt
-// sees a half-done state, and the next region tries fixed point again.
+// before the first effect. So nothing is done twice, no other thread or
+// interrupt sees a half-done state, and the next region tries fixed point
+// again.
 
 #ifndef TAFFO_CONVERT_FLOATCOPIES_H
 #define TAFFO_CONVERT_FLOATCOPIES_H
@@ -33,9 +34,11 @@ public:
   /// Null if the region has none.
   const FloatCopy *of(RegionId Id) const;
   const auto &all() const { return Copies; }
-  /// A port is a placeholder at the end of a region, in both versions. It makes a
-  /// real ready for the use beyond, which this gives. Null for anything else.
-  llvm::Use *useBehind(llvm::Instruction &Port) const { return Ports.lookup(&Port); }
+  /// A port is a placeholder at the end of a region, in both versions. It makes
+  /// a real ready for the use beyond, which this gives. Null for anything else.
+  llvm::Use *useBehind(llvm::Instruction &Port) const {
+    return Ports.lookup(&Port);
+  }
   llvm::AllocaInst *addTemporary(llvm::Function &F, llvm::Type *Ty);
 
   /// After conversion: puts the temporaries in registers.

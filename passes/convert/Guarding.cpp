@@ -33,13 +33,15 @@ BasicBlock *Guarding::floatCopy() const {
 void Guarding::branchUnless(Value *Holds, BasicBlock *Else) {
   DebugLoc Where = Builder.getCurrentDebugLocation();
   BasicBlock *Head = Builder.GetInsertBlock();
-  // A branch on a value that the source never initialised must not be undefined.
+  // A branch on a value that the source never initialised must not be
+  // undefined.
   Holds = Builder.CreateFreeze(Holds);
   BasicBlock *Tail = Head->splitBasicBlock(Builder.GetInsertPoint());
   Head->getTerminator()->eraseFromParent();
   Builder.SetInsertPoint(Head);
-  Builder.CreateCondBr(Holds, Tail, Else,
-                       MDBuilder(Head->getContext()).createLikelyBranchWeights());
+  Builder.CreateCondBr(
+      Holds, Tail, Else,
+      MDBuilder(Head->getContext()).createLikelyBranchWeights());
   Builder.SetInsertPoint(&Tail->front());
   Builder.SetCurrentDebugLocation(Where);
 }
@@ -53,7 +55,8 @@ void Guarding::require(Value *Holds) {
     Holds = Builder.CreateAnd(
         Holds, Builder.CreateIsNull(Builder.CreateCall(
                    Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-                       "__taffo_force_fallback", Builder.getInt32Ty(), Builder.getInt32Ty()),
+                       "__taffo_force_fallback", Builder.getInt32Ty(),
+                       Builder.getInt32Ty()),
                    Builder.getInt32(Period))));
   branchUnless(Holds, floatCopy());
 }
@@ -79,12 +82,16 @@ Value *Guarding::isSmall(Number X, double Least) {
   // The high word decides, where it has bits enough.
   if (X.Form.isFixed() && X.Form.Bits == 64 && Least >= 0x1p35 * X.Form.step())
     X = {Format::fixed(32, X.Form.Fraction - 32),
-         Builder.CreateTrunc(Builder.CreateLShr(X.Bits, 32), Builder.getInt32Ty())};
-  double Below = X.Form.isFixed() && Least > 8 * X.Form.step() ? Least - X.Form.step() : Least;
+         Builder.CreateTrunc(Builder.CreateLShr(X.Bits, 32),
+                             Builder.getInt32Ty())};
+  double Below = X.Form.isFixed() && Least > 8 * X.Form.step()
+                     ? Least - X.Form.step()
+                     : Least;
   if (X.Form.isFixed() && Least <= X.Form.step())
     return isZero(X);
-  return Out.Compute.isWithin(X, Interval::between(Range.lo() >= -Least ? -Infinity : -Least,
-                                                   Range.hi() <= Below ? Infinity : Below));
+  return Out.Compute.isWithin(
+      X, Interval::between(Range.lo() >= -Least ? -Infinity : -Least,
+                           Range.hi() <= Below ? Infinity : Below));
 }
 
 Value *Guarding::isZero(Number X) { return Builder.CreateIsNull(X.Bits); }
@@ -149,41 +156,54 @@ Value *Guarding::addSignal(SizeGuard::Credit Kind) {
   Constant *First = Builder.getInt32(FirstCredit * OneCredit);
   if (Kind == SizeGuard::Static)
     return new GlobalVariable(*F.getParent(), First->getType(), false,
-                              GlobalValue::InternalLinkage, First, "taffo.signal");
+                              GlobalValue::InternalLinkage, First,
+                              "taffo.signal");
   AllocaInst *Signal = State.Copies.addTemporary(F, First->getType());
-  IRBuilder<>(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()).CreateStore(First, Signal);
+  IRBuilder<>(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
+      .CreateStore(First, Signal);
   return Signal;
 }
 
 Value *afterLargeSample(IRBuilderBase &Builder, Value *Signal) {
-  return Builder.CreateAdd(Builder.CreateOr(Signal, LongestQuietRun), Builder.getInt32(OneCredit));
+  return Builder.CreateAdd(Builder.CreateOr(Signal, LongestQuietRun),
+                           Builder.getInt32(OneCredit));
 }
 
-Value *admitSample(Emitter &Out, Value *Signal, Number X, double Least, double LeastSample) {
+Value *admitSample(Emitter &Out, Value *Signal, Number X, double Least,
+                   double LeastSample) {
   X.Range = Interval::between(-2 * Least, 2 * Least).meet(X.Form.span());
-  Format Share = Format::fixed(32, ShareBits - std::ilogb(LeastSample * std::sqrt(2.0)));
-  return callRuntime(Out.Builder, "__taffo_admit_sample",
-                     {Signal, Out.Compute.convert(X, Share, Rounding::Down).Bits});
+  Format Share =
+      Format::fixed(32, ShareBits - std::ilogb(LeastSample * std::sqrt(2.0)));
+  return callRuntime(
+      Out.Builder, "__taffo_admit_sample",
+      {Signal, Out.Compute.convert(X, Share, Rounding::Down).Bits});
 }
 
-Value *Guarding::roundEscape(Value *Word, Value *IsFixed, Format Form, Interval Range) {
+Value *Guarding::roundEscape(Value *Word, Value *IsFixed, Format Form,
+                             Interval Range) {
   Instruction *Next = &*Builder.GetInsertPoint();
   BasicBlock *Head = Builder.GetInsertBlock();
   Instruction *End = SplitBlockAndInsertIfThen(
-      Builder.CreateNot(Builder.CreateFreeze(IsFixed)), Next, /*Unreachable=*/false,
+      Builder.CreateNot(Builder.CreateFreeze(IsFixed)), Next,
+      /*Unreachable=*/false,
       MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());
   DebugLoc Where = Builder.getCurrentDebugLocation();
   Builder.SetInsertPoint(End);
-  // More of them are a quiet signal, whose result would fail after all that work.
+  // More of them are a quiet signal, whose result would fail after all that
+  // work.
   AllocaInst *&Left = Roundings[Current];
   if (!Left) {
     Left = State.Copies.addTemporary(*Head->getParent(), Word->getType());
-    IRBuilder<>(&State.Copies.of(Current)->Original->front()).CreateStore(Builder.getInt32(MostRoundedEscapes), Left);
+    IRBuilder<>(&State.Copies.of(Current)->Original->front())
+        .CreateStore(Builder.getInt32(MostRoundedEscapes), Left);
   }
   Value *Count = Builder.CreateLoad(Word->getType(), Left);
   require(Builder.CreateIsNotNull(Count));
   Builder.CreateStore(Builder.CreateSub(Count, Builder.getInt32(1)), Left);
-  Number X{Form, callRuntime(Builder, "__taffo_round_escape", {Word, Builder.getInt32(static_cast<uint32_t>(Form.Fraction))})};
+  Number X{Form,
+           callRuntime(
+               Builder, "__taffo_round_escape",
+               {Word, Builder.getInt32(static_cast<uint32_t>(Form.Fraction))})};
   require(Out.Compute.isWithin(X, Range));
   Builder.SetInsertPoint(Next);
   Builder.SetCurrentDebugLocation(Where);
@@ -207,7 +227,8 @@ void Guarding::requireSize(const SizeGuard &Guard, Number X, NodeId Id,
     IsLarge = Builder.CreateLogicalOr(Builder.CreateNot(Enabled), IsLarge);
   if (State.Profile.ForceFallback != 0)
     require(Builder.CreateFreeze(Builder.getTrue()));
-  auto *Rare = BasicBlock::Create(Builder.getContext(), "", Builder.GetInsertBlock()->getParent());
+  auto *Rare = BasicBlock::Create(Builder.getContext(), "",
+                                  Builder.GetInsertBlock()->getParent());
   branchUnless(IsLarge, Rare);
   BasicBlock *Passed = Builder.GetInsertBlock();
   IRBuilderBase::InsertPointGuard Back(Builder);
@@ -225,11 +246,16 @@ void Guarding::requireSize(const SizeGuard &Guard, Number X, NodeId Id,
 
   if (Signal) {
     // This is the usual case of admitSample(), without the call.
-    Value *MayBeQuiet = Builder.CreateIsNotNull(Builder.CreateAnd(Before, LongestQuietRun));
-    Builder.CreateStore(Builder.CreateSub(Builder.CreateAdd(Before, Builder.getInt32(OneCredit)),
-                                          Builder.CreateZExt(MayBeQuiet, Word)), Signal);
+    Value *MayBeQuiet =
+        Builder.CreateIsNotNull(Builder.CreateAnd(Before, LongestQuietRun));
+    Builder.CreateStore(
+        Builder.CreateSub(
+            Builder.CreateAdd(Before, Builder.getInt32(OneCredit)),
+            Builder.CreateZExt(MayBeQuiet, Word)),
+        Signal);
     if (Guard.LeastSample < Guard.Least)
-      PassIf(Builder.CreateAnd(MayBeQuiet, Builder.CreateNot(isSmall(X, Guard.LeastSample))));
+      PassIf(Builder.CreateAnd(
+          MayBeQuiet, Builder.CreateNot(isSmall(X, Guard.LeastSample))));
   }
   for (const Witness &Each : Guard.Witnesses) {
     Number Other = Each.Index ? Operands.at({Each.Of, *Each.Index}).Fixed
@@ -256,18 +282,22 @@ void Guarding::requireApart(Number A, Number B, double Margin) {
     std::swap(A, B);
   if (B.Range.isPoint()) {
     double Room = Margin + (A.Form.isFixed() ? A.Form.step() : 0);
-    return require(Builder.CreateNot(Out.Compute.isWithin(A, B.Range.widenedBy(Room))));
+    return require(
+        Builder.CreateNot(Out.Compute.isWithin(A, B.Range.widenedBy(Room))));
   }
   Interval Span = (A.Range - B.Range).widenedBy(Margin);
   Format Form = Format::scaled();
   if (A.Form.isFixed() && B.Form.isFixed())
     for (unsigned Bits : {64U, 32U})
-      if (std::optional<Format> Fitting = Format::fit(Span.widenedBy(Span.magnitude() / 64), Bits)) {
-        Fitting->Fraction = std::min({Fitting->Fraction, A.Form.Fraction, B.Form.Fraction});
+      if (std::optional<Format> Fitting =
+              Format::fit(Span.widenedBy(Span.magnitude() / 64), Bits)) {
+        Fitting->Fraction =
+            std::min({Fitting->Fraction, A.Form.Fraction, B.Form.Fraction});
         Form = Bits == 64 || Fitting->step() <= 4 * Margin ? *Fitting : Form;
       }
   Number Difference = Out.Compute.subtract(A, B, Form, Rounding::Down);
-  require(Builder.CreateNot(isSmall(Difference, Margin + (Form.isFixed() ? 3 * Form.step() : Margin))));
+  require(Builder.CreateNot(isSmall(
+      Difference, Margin + (Form.isFixed() ? 3 * Form.step() : Margin))));
 }
 
 void Guarding::requireOffStep(Number X, MathFunction Rounds, double Margin) {
@@ -279,34 +309,44 @@ void Guarding::requireOffStep(Number X, MathFunction Rounds, double Margin) {
     return require(Builder.getFalse());
   if (Fraction >= Width)
     return require(Builder.CreateNot(Out.Compute.isWithin(
-        Out.Compute.absolute(X), Interval::point(AtHalves ? 0.5 : 0).widenedBy(Margin))));
+        Out.Compute.absolute(X),
+        Interval::point(AtHalves ? 0.5 : 0).widenedBy(Margin))));
   Type *Ty = X.Bits->getType();
   auto Near = static_cast<uint64_t>(Steps);
   uint64_t Half = uint64_t{1} << (Fraction - 1);
-  Value *Moved = Builder.CreateAdd(X.Bits, ConstantInt::get(Ty, Near + (AtHalves ? Half : 0)));
-  Value *IsOff = Builder.CreateICmpUGT(Builder.CreateAnd(Moved, 2 * Half - 1), ConstantInt::get(Ty, 2 * Near));
+  Value *Moved = Builder.CreateAdd(
+      X.Bits, ConstantInt::get(Ty, Near + (AtHalves ? Half : 0)));
+  Value *IsOff = Builder.CreateICmpUGT(Builder.CreateAnd(Moved, 2 * Half - 1),
+                                       ConstantInt::get(Ty, 2 * Near));
   // Truncation has no step at zero.
   if (Rounds == MathFunction::Trunc && X.Range.leastMagnitude() < 0.5)
     IsOff = Builder.CreateLogicalOr(IsOff, isSmall(X, 0.5));
   require(IsOff);
 }
 
-Value *fitsExactly(IRBuilderBase &Builder, Value *Float, Format Form, bool KeepsSignOfZero) {
+Value *fitsExactly(IRBuilderBase &Builder, Value *Float, Format Form,
+                   bool KeepsSignOfZero) {
   unsigned Width = Float->getType()->getScalarSizeInBits();
   int FractionBits = Float->getType()->getFPMantissaWidth() - 1;
   int Bias = (1 << (Width - 2 - FractionBits)) - 1;
   Type *Ty = Builder.getIntNTy(Width);
-  Value *Bits = Builder.CreateBitCast(Float, Ty), *Unsigned = Builder.CreateShl(Bits, 1);
+  Value *Bits = Builder.CreateBitCast(Float, Ty),
+        *Unsigned = Builder.CreateShl(Bits, 1);
   Value *IsZero = Builder.CreateIsNull(KeepsSignOfZero ? Bits : Unsigned);
   if (!Form.isFixed())
     return IsZero;
   Value *Field = Builder.CreateLShr(Unsigned, FractionBits + 1);
   // Of the fraction's bits, these many lie above the format's step.
-  Value *Kept = Builder.CreateAdd(Field, ConstantInt::getSigned(Ty, Form.Fraction - Bias));
+  Value *Kept = Builder.CreateAdd(
+      Field, ConstantInt::getSigned(Ty, Form.Fraction - Bias));
   Value *Rest = Builder.CreateShl(
       Builder.CreateShl(Bits, Width - FractionBits),
-      Builder.CreateBinaryIntrinsic(Intrinsic::umin, Kept, ConstantInt::get(Ty, FractionBits)));
-  return Builder.CreateOr(IsZero, Builder.CreateAnd({Builder.CreateIsNotNeg(Kept), Builder.CreateIsNull(Rest), Builder.CreateIsNotNull(Field)}));
+      Builder.CreateBinaryIntrinsic(Intrinsic::umin, Kept,
+                                    ConstantInt::get(Ty, FractionBits)));
+  return Builder.CreateOr(IsZero,
+                          Builder.CreateAnd({Builder.CreateIsNotNeg(Kept),
+                                             Builder.CreateIsNull(Rest),
+                                             Builder.CreateIsNotNull(Field)}));
 }
 
 } // namespace taffo

@@ -22,7 +22,8 @@ public:
   /// The converted node \p Id, which is tested if it comes from another region.
   Number take(NodeId Id);
   /// \p Word, or else the number in \p Range that it is the escape of, rounded.
-  llvm::Value *roundEscape(llvm::Value *Word, llvm::Value *IsFixed, Format Form, Interval Range);
+  llvm::Value *roundEscape(llvm::Value *Word, llvm::Value *IsFixed, Format Form,
+                           Interval Range);
   /// Notes an operand that later guards may look at, and the float that it was.
   void remember(NodeId Id, unsigned Index, Number X, llvm::Value *Float);
 
@@ -58,10 +59,13 @@ private:
   llvm::DenseMap<RegionId, llvm::AllocaInst *> Roundings;
 };
 
-/// The word of a signal (runtime/tuned/Fallback.h) after one more sample. For the
-/// sample \p X, which is under \p Least, it is zero if that can't be let through.
-llvm::Value *afterLargeSample(llvm::IRBuilderBase &Builder, llvm::Value *Signal);
-llvm::Value *admitSample(Emitter &Out, llvm::Value *Signal, Number X, double Least, double LeastSample);
+/// The word of a signal (runtime/tuned/Fallback.h) after one more sample. For
+/// the sample \p X, which is under \p Least, it is zero if that can't be let
+/// through.
+llvm::Value *afterLargeSample(llvm::IRBuilderBase &Builder,
+                              llvm::Value *Signal);
+llvm::Value *admitSample(Emitter &Out, llvm::Value *Signal, Number X,
+                         double Least, double LeastSample);
 
 /// Whether \p Form holds \p Float with nothing rounded away.
 llvm::Value *fitsExactly(llvm::IRBuilderBase &Builder, llvm::Value *Float,

@@ -40,9 +40,11 @@ Constant *encode(ConstantFP &Old, const Step &In) {
     bool Exact = false;
     scalbn(APFloat(X), Form.Fraction, RoundingMode::NearestTiesToEven)
         .convertToInteger(Bits, RoundingMode::NearestTiesToEven, &Exact);
-    Word = Bits.zext(Width) << (In.Guarded.IsTagged ? Width - Bits.getBitWidth() : 0);
+    Word = Bits.zext(Width)
+           << (In.Guarded.IsTagged ? Width - Bits.getBitWidth() : 0);
   }
-  return ConstantFP::get(Old.getContext(), APFloat(Old.getValueAPF().getSemantics(), Word));
+  return ConstantFP::get(Old.getContext(),
+                         APFloat(Old.getValueAPF().getSemantics(), Word));
 }
 
 Constant *patch(Constant &Old, int64_t Offset, const Patches &Changes,

@@ -404,7 +404,8 @@ std::vector<Narrowing> chooseNarrowings(const Graph &Flow, const Subject &From,
   return All;
 }
 
-void applyNarrowings(MutableArrayRef<Narrowing> All, const FloatCopies &Copies) {
+void applyNarrowings(MutableArrayRef<Narrowing> All,
+                     const FloatCopies &Copies) {
   if (All.empty())
     return;
   DenseMap<Value *, Value *> Clones;
@@ -412,7 +413,8 @@ void applyNarrowings(MutableArrayRef<Narrowing> All, const FloatCopies &Copies) 
     Clones.insert(Each.Clones.begin(), Each.Clones.end());
   for (Narrowing &Group : All) {
     // The float copies have addresses of their own, which phis merge again.
-    SetVector<Value *> Addresses(Group.Addresses.begin(), Group.Addresses.end());
+    SetVector<Value *> Addresses(Group.Addresses.begin(),
+                                 Group.Addresses.end());
     Addresses.remove(nullptr);
     for (size_t Next = 0; Next < Addresses.size(); ++Next) {
       if (Value *Clone = Clones.lookup(Addresses[Next]))

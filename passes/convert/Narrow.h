@@ -31,7 +31,8 @@ struct Narrowing {
 std::vector<Narrowing> chooseNarrowings(const Graph &Flow, const Subject &From,
                                         Plan &Chosen);
 
-void applyNarrowings(llvm::MutableArrayRef<Narrowing> All, const FloatCopies &Copies);
+void applyNarrowings(llvm::MutableArrayRef<Narrowing> All,
+                     const FloatCopies &Copies);
 
 } // namespace taffo
 

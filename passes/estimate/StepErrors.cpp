@@ -50,6 +50,9 @@ bool isShortDecimal(double X, bool IsFloat) {
 double literalError(double X, const Type *Ty, const Literals &Written) {
   X = std::abs(X);
   bool IsFolded = !Written.contains(X);
+  if (double Share = Written.cancelledShare();
+      Share > 0 && (IsFolded || X == 0))
+    return std::isinf(Share) ? Infinity : X * std::max(Share, 0x1p-22);
   // A double of so few bits and so many digits has been a float.
   if ((hasBits(X, 24) && !isShortDecimal(X, false)) ||
       (IsFolded && Written.widensFloats()))
@@ -94,6 +97,57 @@ bool isInput(const Value *Origin) {
          isa<LoadInst, VAArgInst>(Origin);
 }
 
+bool isGuessed(const Node &Each) {
+  return Each.Assumed && Each.Assumed->Of->Origin->Is == Seed::Guess;
+}
+
+/// The regions that may fall back although every annotation is true.
+std::vector<bool> findRegionsInDoubt(const Graph &Flow, const Plan &Chosen) {
+  std::vector<bool> InDoubt(Flow.Regions.size()), Escapes(Flow.size());
+  std::vector<SmallVector<NodeId>> Members(Flow.Regions.size());
+  SmallVector<NodeId> Work;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    Members[Flow[Id].InRegion].push_back(Id);
+  auto Doubt = [&](RegionId Region) {
+    if (!Chosen.FallsBack[Region] || InDoubt[Region])
+      return;
+    InDoubt[Region] = true;
+    append_range(Work, Members[Region]);
+  };
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    if (Flow[Id].Is == Op::Slot && Chosen[Id].InitialBits > 0)
+      Work.push_back(Id);
+    if (Chosen[Id].Guarded.count() == 0 &&
+        !(isGuessed(Flow[Id]) && Chosen.checks(Id)))
+      continue;
+    Doubt(Flow[Id].InRegion);
+    for (const Input &In : Flow[Id].Inputs)
+      Doubt(In.InRegion);
+  }
+  while (!Work.empty()) {
+    NodeId Id = Work.pop_back_val();
+    if (Escapes[Id] || !Chosen[Id].Guarded.MayEscape)
+      continue;
+    Escapes[Id] = true;
+    Doubt(Flow[Id].InRegion);
+    for (Graph::User Use : Flow.Users[Id]) {
+      Doubt(Flow[Use.Of].Inputs[Use.Index].InRegion);
+      Work.push_back(Use.Of);
+    }
+  }
+  return InDoubt;
+}
+
+Loss larger(Loss A, Loss B) {
+  return {std::max(A.Absolute, B.Absolute), std::max(A.Relative, B.Relative),
+          std::max(A.OfBinade, B.OfBinade)};
+}
+
+/// What a float loses when it returns to \p Form.
+Loss returnLoss(Format Form) {
+  return Form.isFixed() ? Loss{Form.step() / 2} : Loss{0, MantissaShare};
+}
+
 } // namespace
 
 double Loss::at(double Size) const {
@@ -131,6 +185,33 @@ StepErrors::StepErrors(const Graph &Flow, const Subject &From,
       Own[Id] =
           Chosen[Id].isConverted() ? integerLoss(Id, Prices) : floatLoss(Id);
   }
+  addFallbacks();
+}
+
+/// A region that falls back makes the float copy's errors, and those of the way
+/// there and back.
+void StepErrors::addFallbacks() {
+  std::vector<bool> InDoubt = findRegionsInDoubt(Flow, Chosen);
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    const Node &Each = Flow[Id];
+    if (InDoubt[Each.InRegion] && Chosen[Id].isConverted() &&
+        givesReal(Each.Is) && !Values[Id].isEmpty())
+      Own[Id] = larger(Own[Id], floatLoss(Id));
+    for (auto [Index, In] : enumerate(Each.Inputs)) {
+      const Node &Source = Flow[In.From];
+      if (!Chosen[In.From].isConverted() || Flow.constantOf(In.From))
+        continue;
+      Loss &Entry = Entries[Id][Index];
+      bool Crosses = Source.InRegion != In.InRegion;
+      if (InDoubt[In.InRegion] && (Crosses || Source.Is == Op::Load))
+        Entry = larger(Entry, ieeeRounding(Source.Ty, 0.51));
+      if (InDoubt[Source.InRegion] && Crosses)
+        Entry.Absolute += returnLoss(Chosen[In.From].Form).Absolute;
+      if (InDoubt[In.InRegion] && Chosen[Id].isConverted() &&
+          (Each.Is == Op::Store || Each.InRegion != In.InRegion))
+        Entry = larger(Entry, returnLoss(Chosen[Id].Form));
+    }
+  }
 }
 
 double StepErrors::stated(NodeId Id) const {
@@ -147,9 +228,17 @@ double StepErrors::stated(NodeId Id) const {
 /// given ones. It is solved on a copy of the graph with those differences.
 void StepErrors::findRanges() {
   Graph True = Flow;
+  True.May.Guess = false;
   std::vector<Component> Differences;
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     Node &Each = True.Nodes[Id];
+    // Where a guess fails the program goes on, and the bound must still hold.
+    if (isGuessed(Each)) {
+      Each.Assumed.reset();
+      True.Cut = nullptr;
+    }
+    for (Input &In : Each.Inputs)
+      In.Window = Interval::unknown();
     if (Each.Assumed)
       Each.Assumed->Declared =
           Each.Assumed->Declared.widenedBy(Each.Assumed->Of->Says.Error);
@@ -189,7 +278,7 @@ void StepErrors::findRanges() {
 /// x = atof(text) / 100.
 void StepErrors::narrowOperandsOf(NodeId Id) {
   const Node &Each = Flow[Id];
-  bool IsAssumed = Each.Assumed && Each.Is != Op::Load;
+  bool IsAssumed = Each.Assumed && Each.Is != Op::Load && !isGuessed(Each);
   const Step &Planned = Chosen[Id];
   // Rounding an operand on its way in could hide any part of it.
   bool RoundsOperands =

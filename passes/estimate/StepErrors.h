@@ -64,6 +64,7 @@ public:
 
 private:
   void findRanges();
+  void addFallbacks();
   void narrowOperandsOf(NodeId Id);
   Loss entryLoss(NodeId Id, unsigned Index, const Core &Processor) const;
   Loss floatLoss(NodeId Id) const;

@@ -147,8 +147,9 @@ double StepPrices::guardCycles(NodeId Id, const Step &Chosen) const {
   bool TestsTag = Chosen.Guarded.MayEscape && Flow[Id].Is == Op::Load;
   const Core &Processor = coreOf(Id);
   // Beside an FPU, a branch in a loop also keeps it from being vectorized.
-  double Each = isSlow(Processor, Flow[Id].Ty) ? 2.5 * Processor.Cycles.Alu
-                                               : 4 * Processor.Cycles.Alu + Processor.Cycles.Branch;
+  double Each = isSlow(Processor, Flow[Id].Ty)
+                    ? 2.5 * Processor.Cycles.Alu
+                    : 4 * Processor.Cycles.Alu + Processor.Cycles.Branch;
   return (Chosen.Guarded.count() + TestsTag) * Each;
 }
 

@@ -5,8 +5,8 @@
 // every store, which is how data from unseen code gets a range. A constant that
 // is assigned widens it, and a program that tests for NaN is left its NaNs.
 
-#include "numeric/Components.h"
 #include "graph/Scopes.h"
+#include "numeric/Components.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"

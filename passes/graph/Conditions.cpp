@@ -73,7 +73,8 @@ private:
   std::vector<unsigned> Comparisons;
 };
 
-void ConditionPlacer::refineUses(NodeId Of, Condition Test, ArrayRef<Choice> Choices) {
+void ConditionPlacer::refineUses(NodeId Of, Condition Test,
+                                 ArrayRef<Choice> Choices) {
   if (++Comparisons[Of] > MaxComparisonsOfValue)
     return;
   const DominatorTree &Tree =
@@ -99,9 +100,9 @@ void ConditionPlacer::place(NodeId Id) {
 
   for (unsigned Side : {0U, 1U}) {
     Condition Test{Side == 0 ? Comparison->getPredicate()
-                         : Comparison->getSwappedPredicate(),
-               Flow[Id].Inputs[Side].From, Flow[Id].Inputs[1 - Side].From,
-               false};
+                             : Comparison->getSwappedPredicate(),
+                   Flow[Id].Inputs[Side].From, Flow[Id].Inputs[1 - Side].From,
+                   false};
     for (NodeId Of = Test.Tested; Flow[Of].Is != Op::Constant;) {
       refineUses(Of, Test, Choices);
       const Node &Derived = Flow[Of];

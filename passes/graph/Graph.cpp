@@ -1,8 +1,8 @@
 #include "graph/Graph.h"
 
+#include "graph/Views.h"
 #include "program/Bits.h"
 #include "program/Catalogue.h"
-#include "graph/Views.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/PostOrderIterator.h"

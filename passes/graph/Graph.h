@@ -5,8 +5,8 @@
 #ifndef TAFFO_GRAPH_GRAPH_H
 #define TAFFO_GRAPH_GRAPH_H
 
-#include "numeric/MathFunction.h"
 #include "graph/IntegerRanges.h"
+#include "numeric/MathFunction.h"
 
 namespace llvm {
 class Loop;
@@ -203,7 +203,8 @@ struct Component {
 
 /// What the analyses may rely on, given a guard.
 struct Speculation {
-  /// That a divisor is not zero, an argument is in its domain, or a guess holds.
+  /// That a divisor is not zero, an argument is in its domain, or a guess
+  /// holds.
   bool Guess = false;
   /// Whether the program goes on after a range has failed its check.
   bool Stray = false;

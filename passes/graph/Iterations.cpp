@@ -6,9 +6,9 @@
 // iteration has its own places in that slot. So C[i][j] += ... counts the loop
 // over k, and not those over i and j.
 
-#include "program/Lower.h"
 #include "graph/Footprints.h"
 #include "graph/Timeline.h"
+#include "program/Lower.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -285,8 +285,8 @@ void PassCounter::count(const Component &Cycle) {
     for (Input &In : Flow.Nodes[Id].Inputs)
       if (Flow.closesCycle(Id, In))
         In.Iterations = IsIrregular || !In.At
-                        ? Count::unknown()
-                        : passesAt(*In.At, isDividedAmongThreads(In));
+                            ? Count::unknown()
+                            : passesAt(*In.At, isDividedAmongThreads(In));
 }
 
 } // namespace

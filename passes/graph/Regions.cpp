@@ -3,8 +3,9 @@
 // computation. A guard that fails goes to a float copy of its region.
 //
 // A plain store doesn't end a region. It waits for the end, unless a load might
-// read it before. A short inner loop without effects lies whole in one region, so
-// that its sum is judged once; any other loop starts a region in each iteration.
+// read it before. A short inner loop without effects lies whole in one region,
+// so that its sum is judged once; any other loop starts a region in each
+// iteration.
 
 #include "graph/Graph.h"
 
@@ -68,7 +69,8 @@ bool RegionFinder::isRepeatable(const Instruction &I) const {
     return true;
   const auto *Known = dyn_cast<IntrinsicInst>(Site);
   return Known && !Known->isLifetimeStartOrEnd() &&
-         (Known->isAssumeLikeIntrinsic() || isSafeToSpeculativelyExecute(Known));
+         (Known->isAssumeLikeIntrinsic() ||
+          isSafeToSpeculativelyExecute(Known));
 }
 
 /// A guard that fails repeats the whole loop, so one that may fail on ordinary
@@ -127,7 +129,8 @@ RegionId RegionFinder::regionToJoin(BasicBlock &Block) {
   const Loop *L = From.Whole.loops(*Block.getParent()).getLoopFor(&Block);
   if (isEnclosed(L))
     return Open.lookup(L->getLoopPreheader());
-  RegionId Common = pred_empty(&Block) ? NoRegion : Open.lookup(*pred_begin(&Block));
+  RegionId Common =
+      pred_empty(&Block) ? NoRegion : Open.lookup(*pred_begin(&Block));
   for (BasicBlock *Before : predecessors(&Block))
     if (Open.lookup(Before) != Common || openLoopOf(*Before) != L)
       return NoRegion;
@@ -149,12 +152,13 @@ void RegionFinder::cut(BasicBlock &Block) {
   }
   SmallVector<StoreInst *, 2> Waiting;
   auto End = [&](Instruction &Before, bool TakesOperands) {
-    Flow.Regions[Current].Ends.push_back({&Before, std::exchange(Waiting, {}), TakesOperands});
+    Flow.Regions[Current].Ends.push_back(
+        {&Before, std::exchange(Waiting, {}), TakesOperands});
     Current = NoRegion;
   };
   BasicBlock *Next = Block.getSingleSuccessor();
-  bool EntersLoop = Next && Loops.isLoopHeader(Next) &&
-                    isEnclosed(Loops.getLoopFor(Next));
+  bool EntersLoop =
+      Next && Loops.isLoopHeader(Next) && isEnclosed(Loops.getLoopFor(Next));
   for (Instruction &I : make_range(Block.getFirstNonPHIIt(), Block.end())) {
     if (I.isEHPad())
       continue;
@@ -193,10 +197,11 @@ void RegionFinder::cut(Function &F) {
 void RegionFinder::placeNodes() {
   for (Node &Each : Flow.Nodes) {
     if (auto *I = dyn_cast_or_null<Instruction>(Each.Origin);
-        I && Each.Is != Op::Slot && (isRepeatable(*I) || !givesReal(Each.Is) ||
-                                     Each.Is == Op::Store)) {
+        I && Each.Is != Op::Slot &&
+        (isRepeatable(*I) || !givesReal(Each.Is) || Each.Is == Op::Store)) {
       Each.InRegion = Homes.lookup(I);
-      const Loop *L = From.Whole.loops(*I->getFunction()).getLoopFor(I->getParent());
+      const Loop *L =
+          From.Whole.loops(*I->getFunction()).getLoopFor(I->getParent());
       if (isEnclosed(L))
         Each.InEnclosedLoop = L;
     }

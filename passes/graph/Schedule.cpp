@@ -1,7 +1,7 @@
 // Orders the graph for the analyses, and chooses where its cycles are cut.
 
-#include "numeric/Components.h"
 #include "graph/Graph.h"
+#include "numeric/Components.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 

@@ -1,9 +1,9 @@
 #include "graph/Views.h"
 
-#include "numeric/Components.h"
-#include "program/Catalogue.h"
 #include "graph/Footprints.h"
 #include "graph/Timeline.h"
+#include "numeric/Components.h"
+#include "program/Catalogue.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"

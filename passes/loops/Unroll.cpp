@@ -122,8 +122,10 @@ void walkByPointers(Loop &L, ScalarEvolution &Evolution) {
 void pinSums(Loop &L, ScalarEvolution &Evolution) {
   IRBuilder<> Builder(L.getLoopLatch()->getTerminator());
   for (PHINode &Phi : L.getHeader()->phis()) {
-    if (auto *Next = dyn_cast<BinaryOperator>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
-        Next && Phi.getType()->isIntegerTy() && !isa<SCEVAddRecExpr>(Evolution.getSCEV(&Phi)))
+    if (auto *Next = dyn_cast<BinaryOperator>(
+            Phi.getIncomingValueForBlock(L.getLoopLatch()));
+        Next && Phi.getType()->isIntegerTy() &&
+        !isa<SCEVAddRecExpr>(Evolution.getSCEV(&Phi)))
       fence(Builder, Next);
   }
 }
@@ -145,7 +147,8 @@ static SmallVector<BasicBlock *> usualBlocksOf(const Loop &L) {
     SmallVector<uint32_t, 2> Weights;
     extractBranchWeights(*Branch, Weights);
     for (auto [Index, Block] : enumerate(successors(Branch)))
-      if (L.contains(Block) && (Weights.empty() || Weights[Index] * LeastOdds > *max_element(Weights)))
+      if (L.contains(Block) && (Weights.empty() || Weights[Index] * LeastOdds >
+                                                       *max_element(Weights)))
         Usual.insert(Block);
   }
   return {Usual.begin(), Usual.end()};
@@ -169,7 +172,8 @@ static unsigned fullSizeOf(const Loop &L) {
   unsigned Size = 0;
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block)
-      Size += isa<CallBase>(I) && !isa<IntrinsicInst>(I) ? I.getNumOperands() : !isFree(I);
+      Size += isa<CallBase>(I) && !isa<IntrinsicInst>(I) ? I.getNumOperands()
+                                                         : !isFree(I);
   return Size;
 }
 
@@ -187,7 +191,9 @@ bool unroll(Loop &L, LoopBudget Budget, LoopContext &In) {
     return false;
   unsigned Trips = In.Evolution.getSmallConstantTripCount(&L, L.getLoopLatch());
   UnrollLoopOptions Options{};
-  unsigned Most = Budget.CodeBytes / BytesPerInstruction / std::max(*Size, 2 * fullSizeOf(L) - std::min(*Size + 4, 2 * fullSizeOf(L)));
+  unsigned Most = Budget.CodeBytes / BytesPerInstruction /
+                  std::max(*Size, 2 * fullSizeOf(L) -
+                                      std::min(*Size + 4, 2 * fullSizeOf(L)));
   if (uint64_t Held = uint64_t{Trips} * repeatedRows(L, In.Evolution);
       Held != 0 && Held + WorkingRegisters > Budget.Registers)
     Most = std::min(Most, Trips / 2);

@@ -38,7 +38,8 @@ std::string Format::str() const {
 }
 
 bool keepsBits(double X, Format Form, int Bits) {
-  return std::abs(std::ldexp(std::remainder(X, Form.step()), Bits)) <= std::abs(X);
+  return std::abs(std::ldexp(std::remainder(X, Form.step()), Bits)) <=
+         std::abs(X);
 }
 
 } // namespace taffo

@@ -20,15 +20,17 @@ struct Witness {
 /// Passes a number that is large enough beside its error.
 struct SizeGuard {
   double Least = 0;
-  /// What a smaller number may pass by instead. The first is that it has no error
-  /// after all: it is a zero that was made of zeros, or a float that fits.
+  /// What a smaller number may pass by instead. The first is that it has no
+  /// error after all: it is a zero that was made of zeros, or a float that
+  /// fits.
   bool AllowsExact = false;
   bool KeepsSignOfZero = false;
   llvm::SmallVector<Witness, 0> Witnesses{};
-  /// The second is that it is a sample of a signal whose others are large. Their
-  /// credit is kept during one call, or from call to call.
+  /// The second is that it is a sample of a signal whose others are large.
+  /// Their credit is kept during one call, or from call to call.
   enum Credit : uint8_t { None, Local, Static } Signal = None;
-  /// Below this, such a sample is no longer precise by itself, and has to be rare.
+  /// Below this, such a sample is no longer precise by itself, and has to be
+  /// rare.
   double LeastSample = 0;
 };
 
@@ -36,8 +38,8 @@ struct SizeGuard {
 struct InputGuards {
   std::optional<Interval> Within;
   std::optional<SizeGuard> Size;
-  /// The least magnitude with which the float copy's value for this operand goes
-  /// back to fixed point, unless it fits exactly.
+  /// The least magnitude with which the float copy's value for this operand
+  /// goes back to fixed point, unless it fits exactly.
   double LeastToReturn = 0;
   bool KeepsSignOfZero = false;
 };
@@ -71,7 +73,8 @@ struct Guards {
   }
   /// The tests on the usual path, besides those of ranges that were assumed.
   unsigned count() const {
-    unsigned Tests = Leaving.has_value() + (Margin > 0) + ResultWithin.has_value();
+    unsigned Tests =
+        Leaving.has_value() + (Margin > 0) + ResultWithin.has_value();
     for (const InputGuards &Each : Inputs)
       Tests += Each.Within.has_value() + Each.Size.has_value();
     return Tests;

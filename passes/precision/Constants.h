@@ -23,21 +23,22 @@ inline constexpr unsigned LeastSignalLength = 16;
 /// In a constant table, one of this many entries may be short of bits.
 inline constexpr unsigned SamplesPerSmallOne = 8;
 
-/// Formats aim at guards that hold for data this many bits below its typical size.
+/// Formats aim at guards that hold for data this many bits below its typical
+/// size.
 inline constexpr int WindowBits = 6;
 /// State that is fed back more often is rounded to nearest, for a wider window.
 inline constexpr double FewRepeats = 8;
 /// Where nothing is guarded, they aim at this many bits more than a result has.
 inline constexpr int UnguardedSpareBits = 2;
-/// By the share of its runs in which a guard would fail, the sums before it get a
-/// second word, all before it gets what it aims at, or it all stays float. A value
-/// that escapes into memory also slows down all that loads it.
+/// By the share of its runs in which a guard would fail, the sums before it get
+/// a second word, all before it gets what it aims at, or it all stays float. A
+/// value that escapes into memory also slows down all that loads it.
 inline constexpr double ShareToWiden = 1.0 / 64, ShareToInsist = 1.0 / 6,
                         HopelessShare = 0.6, HopelessShareInMemory = 0.3;
 /// Below this share a guard fails too seldom to be worth another.
 inline constexpr double NegligibleShare = 0x1p-11;
-/// An error is multiplied by the largest value of the other factor, unless that is
-/// more than this many times its typical one.
+/// An error is multiplied by the largest value of the other factor, unless that
+/// is more than this many times its typical one.
 inline constexpr double LoosestFactor = 8;
 
 /// A guessed range, in typical sizes. Quotients have long tails.

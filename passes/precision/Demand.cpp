@@ -2,8 +2,8 @@
 // typical size. That allowance is divided by each operation's slope on the way
 // back, and by the number of passes on the way into a cycle.
 
-#include "precision/DemandFinder.h"
 #include "precision/Constants.h"
+#include "precision/DemandFinder.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
@@ -50,8 +50,10 @@ void DemandFinder::demandForComparison(NodeId Id) {
 }
 
 double DemandFinder::shareOf(NodeId Id) const {
-  int Bits = Required.resultBits({.IsDouble = Required.of(Id).LeadsToDouble}) + UnguardedSpareBits;
-  return std::ldexp(1.0, -std::min<int>(Bits + Profile.ExtraBits, Profile.MaxBits - 2));
+  int Bits = Required.resultBits({.IsDouble = Required.of(Id).LeadsToDouble}) +
+             UnguardedSpareBits;
+  return std::ldexp(
+      1.0, -std::min<int>(Bits + Profile.ExtraBits, Profile.MaxBits - 2));
 }
 
 void DemandFinder::demandOwn(NodeId Id) {
@@ -171,8 +173,8 @@ void DemandFinder::findAbsolute() {
       if (double Gain = Proven.gainOf(Id);
           Gain < 1 && Repeats.Likely >= std::max(8.0, 0.5 / (1 - Gain)))
         Drift *= 256;
-      Head.Bias = std::min(Head.Bias,
-                           std::max(Head.Bias, shareOf(Id) * size(Id) / 4) / Drift);
+      Head.Bias = std::min(
+          Head.Bias, std::max(Head.Bias, shareOf(Id) * size(Id) / 4) / Drift);
       passBack(Id);
     }
     for (NodeId Id : reverse(Each.Members))
@@ -193,7 +195,8 @@ bool comparesSquares(const Node &Comparison) {
 }
 
 std::vector<Demand> findDemands(const Graph &Flow, const Subject &From,
-                                const Ranges &Proven, ArrayRef<Typical> Sizes, const Requirements &Required,
+                                const Ranges &Proven, ArrayRef<Typical> Sizes,
+                                const Requirements &Required,
                                 const Board &Profile) {
   DemandFinder Finder(Flow, From, Proven, Sizes, Required, Profile);
   Finder.findGrains();

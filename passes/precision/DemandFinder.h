@@ -1,6 +1,6 @@
 // What the parts of findDemands() share: Demand.cpp finds absolute errors,
-// Leading.cpp relative ones, Exactness.cpp what must not be rounded, and Aims.cpp
-// what the guards would like.
+// Leading.cpp relative ones, Exactness.cpp what must not be rounded, and
+// Aims.cpp what the guards would like.
 
 #ifndef TAFFO_PRECISION_DEMANDFINDER_H
 #define TAFFO_PRECISION_DEMANDFINDER_H

@@ -2,7 +2,6 @@
 // would notice any rounding of.
 
 #include "precision/DemandFinder.h"
-#include "graph/Copies.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
@@ -11,6 +10,19 @@ using namespace llvm;
 
 namespace taffo {
 namespace {
+
+/// Whether \p Id is a choice among values in registers, one of them \p Option.
+bool mayBePickedAs(const Graph &Flow, NodeId Id, NodeId Option) {
+  constexpr size_t MostChoices = 16;
+  SmallVector<NodeId> Choices = {Id};
+  for (size_t Next = 0; Next < std::min(Choices.size(), MostChoices); ++Next)
+    if (const Node &Each = Flow[Choices[Next]];
+        !Each.IsHead &&
+        is_contained({Op::Phi, Op::Select, Op::Minimum, Op::Maximum}, Each.Is))
+      for (const Input &In : Each.Inputs)
+        Choices.push_back(In.From);
+  return is_contained(drop_begin(Choices), Option);
+}
 
 int grainOf(double X) {
   if (X == 0)

@@ -53,8 +53,9 @@ Relative DemandFinder::relativeFor(NodeId Id, unsigned Index) const {
        Range(1 - Index).isPoint() && (Each.Is == Op::Multiply || Index == 0));
   if (Own == AsTerm) {
     const Node &Source = Flow[Each.Inputs[Index].From];
-    bool IsLimited = Each.Is == Op::Minimum || Each.Is == Op::Maximum ||
-                     (isMove(Each.Is) && !Each.Inputs[Index].Conditions.empty());
+    bool IsLimited =
+        Each.Is == Op::Minimum || Each.Is == Op::Maximum ||
+        (isMove(Each.Is) && !Each.Inputs[Index].Conditions.empty());
     if (IsLimited ||
         (Source.Assumed && Source.Is != Op::Store && Each.Is != Op::Store) ||
         (Source.Is == Op::Math && !vanishesAtZero(Source)))

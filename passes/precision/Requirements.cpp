@@ -87,8 +87,8 @@ Requirements::Requirements(const Graph &Flow, const Subject &From,
 }
 
 void Requirements::findUnrounded() {
-  // A sum is rounded for sure only once one of its terms is, so this starts from
-  // the operations that round.
+  // A sum is rounded for sure only once one of its terms is, so this starts
+  // from the operations that round.
   auto Rounds = [&](const Node &Each) {
     auto IsExactFactor = [&](const Input &In) {
       return isPowerOfTwo(Flow.constantOf(In.From));
@@ -103,9 +103,10 @@ void Requirements::findUnrounded() {
     return Each.Is == Op::Math && !isStepFunction(Each);
   };
   for (const Node &Each : Flow.Nodes) {
-    Unrounded.push_back(!Rounds(Each) && Each.Is != Op::Constant &&
-                        (Each.Inputs.empty() || Each.Is == Op::FromInteger ||
-                         (!Each.Given.isEmpty() && Each.Given.magnitude() != 0)));
+    Unrounded.push_back(
+        !Rounds(Each) && Each.Is != Op::Constant &&
+        (Each.Inputs.empty() || Each.Is == Op::FromInteger ||
+         (!Each.Given.isEmpty() && Each.Given.magnitude() != 0)));
     HasDoubleBits.push_back(Each.Ty->isDoubleTy() &&
                             !isa_and_nonnull<FPExtInst>(Each.Origin) &&
                             Profile.Precision.value_or(DoubleBits) > FloatBits);
@@ -126,10 +127,10 @@ void Requirements::findUnrounded() {
                                    : !Flow.constantOf(Each.Inputs[Index].From));
     NodeId Other = Each.Inputs[1 - Index].From;
     // The other term may be the sum so far, which starts from an exact zero.
-    return Unrounded[Other] || (isMove(Flow[Other].Is) &&
-                                Flow[Other].InComponent == Each.InComponent &&
-                                Flow[Each.Inputs[Index].From].InComponent !=
-                                    Each.InComponent);
+    return Unrounded[Other] ||
+           (isMove(Flow[Other].Is) &&
+            Flow[Other].InComponent == Each.InComponent &&
+            Flow[Each.Inputs[Index].From].InComponent != Each.InComponent);
   });
 }
 
@@ -168,10 +169,10 @@ Requirement Requirements::ofDecision(NodeId Id) const {
   BasicBlock *Block = cast<Instruction>(Each.Origin)->getParent();
   const Loop *Around = From.Whole.loops(*Block->getParent()).getLoopFor(Block);
   // Whichever tests lie in it, a loop that counts its iterations ends.
-  Asked.EndsLoop =
-      Around && !From.Whole.evolution(*Block->getParent())
-                     .hasLoopInvariantBackedgeTakenCount(Around) &&
-      From.Integers.trips(*Around).Bound > MostBiasedRepeats;
+  Asked.EndsLoop = Around &&
+                   !From.Whole.evolution(*Block->getParent())
+                        .hasLoopInvariantBackedgeTakenCount(Around) &&
+                   From.Integers.trips(*Around).Bound > MostBiasedRepeats;
   return Asked;
 }
 
@@ -198,10 +199,10 @@ Requirement Requirements::at(NodeId Id, unsigned Index) const {
     Asked.IsDouble = true;
     Asked.IsJudgedAlone = false;
   } else if (Each.Is == Op::Multiply || Each.Is == Op::Divide || isRoot(Each)) {
-    bool IsGain = Each.Inputs.size() == 2 &&
-                  Flow[Each.Inputs[1 - Index].From].InComponent ==
-                      Each.InComponent &&
-                  Flow[Source].InComponent != Each.InComponent;
+    bool IsGain =
+        Each.Inputs.size() == 2 &&
+        Flow[Each.Inputs[1 - Index].From].InComponent == Each.InComponent &&
+        Flow[Source].InComponent != Each.InComponent;
     if (IsGain && Asked.Repeats > MostBiasedRepeats)
       Asked.For = Purpose::Coefficient;
     else if (Asked.For == Purpose::Term && !Asked.Decides && !Unrounded[Id])
@@ -218,7 +219,8 @@ Requirement Requirements::at(NodeId Id, unsigned Index) const {
                              Each.Function == MathFunction::Copysign;
   }
   // A short sum rounds its partial sums by more than the bias of its terms.
-  if (Asked.Repeats <= MostBiasedRepeats && Flow[Source].InComponent != Each.InComponent)
+  if (Asked.Repeats <= MostBiasedRepeats &&
+      Flow[Source].InComponent != Each.InComponent)
     Asked.Repeats = 1;
   Asked.IsDouble &= HasDoubleBits[Source];
   Asked.LeadsToDouble &= HasDoubleBits[Source];
@@ -247,19 +249,19 @@ bool Requirements::needsEveryBit(const Requirement &Asked, NodeId Of) const {
 double Requirements::leastPerBias(const Requirement &Asked) const {
   return Asked.Repeats <= 1
              ? 0
-             : std::min(std::ldexp(Asked.Repeats, resultBits(Asked)),
-                        std::ldexp(std::sqrt(Asked.Repeats), sourceBits(Asked)));
+             : std::min(
+                   std::ldexp(Asked.Repeats, resultBits(Asked)),
+                   std::ldexp(std::sqrt(Asked.Repeats), sourceBits(Asked)));
 }
 
 int Requirements::bitsFor(const Requirement &Asked, NodeId Of) const {
-  if (needsEveryBit(Asked, Of))
-  {
+  if (needsEveryBit(Asked, Of)) {
     if (Asked.IsDouble)
       return DoubleBits;
     // Whatever precision its results need, a double is there for close numbers
     // that are subtracted.
-    if (Asked.For == Purpose::Term && Flow[Of].Ty->isDoubleTy() && Profile.Precision &&
-        !isa<FPExtInst>(Flow[Of].Origin))
+    if (Asked.For == Purpose::Term && Flow[Of].Ty->isDoubleTy() &&
+        Profile.Precision && !isa<FPExtInst>(Flow[Of].Origin))
       return std::min(resultBits(Asked) + FloatBits, DoubleBits);
     return std::min(resultBits(Asked) + 2 * BitsBelowSource, FloatBits);
   }

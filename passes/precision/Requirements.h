@@ -1,8 +1,8 @@
 // How many bits each value has to keep, from what is done with it later. This
 // uses no estimate: the guards rest on it.
 //
-// A value keeps about the source's bits, unless all its uses show that fewer are
-// enough.
+// A value keeps about the source's bits, unless all its uses show that fewer
+// are enough.
 
 #ifndef TAFFO_PRECISION_REQUIREMENTS_H
 #define TAFFO_PRECISION_REQUIREMENTS_H

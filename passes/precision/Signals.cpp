@@ -13,8 +13,8 @@ namespace {
 
 bool isIndexed(const Instruction *Access) {
   const Value *Address = getLoadStorePointerOperand(Access);
-  return Address &&
-         isa<GetElementPtrInst, PHINode>(Address->stripInBoundsConstantOffsets());
+  return Address && isa<GetElementPtrInst, PHINode>(
+                        Address->stripInBoundsConstantOffsets());
 }
 
 } // namespace
@@ -27,9 +27,13 @@ bool holdsSignal(const Graph &Flow, const Requirements &Required, NodeId Id) {
     const Node &User = Flow[Use.Of];
     return User.Is != Op::Load || isIndexed(cast<Instruction>(User.Origin));
   };
+  // Memory that comes from outside has no size here.
+  bool IsShort =
+      isa_and_nonnull<GlobalVariable, AllocaInst, CallBase>(Place.Origin) &&
+      Place.Origin->getType()->isPointerTy() &&
+      constantSizeOf(*Place.Origin).value_or(LeastBytes) < LeastBytes;
   return !Asked.IsJudgedAlone && !Asked.EndsLoop &&
-         Asked.For != Purpose::Coefficient &&
-         constantSizeOf(*Place.Origin).value_or(LeastBytes) >= LeastBytes &&
+         Asked.For != Purpose::Coefficient && !IsShort &&
          (Flow.Users[Id].empty() || any_of(Flow.Users[Id], IsReadAsSample));
 }
 

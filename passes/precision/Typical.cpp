@@ -133,7 +133,7 @@ Typical confined(Typical Size, Interval Range) {
 
 Typical Estimator::at(const Input &In) const {
   return In.Conditions.empty() ? Sizes[In.From]
-                           : confined(Sizes[In.From], Proven.at(In));
+                               : confined(Sizes[In.From], Proven.at(In));
 }
 
 Typical Estimator::ofInteger(NodeId Id) const {
@@ -571,7 +571,9 @@ void scramble(MutableArrayRef<Typical> Sizes, unsigned Seed) {
   std::minstd_rand Random(Seed);
   int Span = 2 << Seed % 4;
   for (Typical &Each : Sizes)
-    Each = scaled(Each, std::ldexp(1.0, static_cast<int>(Random() % (2 * Span + 1)) - Span));
+    Each = scaled(
+        Each,
+        std::ldexp(1.0, static_cast<int>(Random() % (2 * Span + 1)) - Span));
 }
 
 double slopeOf(const Graph &Flow, const Ranges &Proven, ArrayRef<Typical> Sizes,

@@ -28,8 +28,8 @@ struct Typical {
 std::vector<Typical> estimateTypical(const Graph &Flow, const Ranges &Proven,
                                      const Cells &Memory);
 
-/// For tests of the tuner: replaces each size by a random one, which may cost time
-/// and must change no result.
+/// For tests of the tuner: replaces each size by a random one, which may cost
+/// time and must change no result.
 void scramble(llvm::MutableArrayRef<Typical> Sizes, unsigned Seed);
 
 /// About how much the result of the call \p Id changes with argument \p Index.

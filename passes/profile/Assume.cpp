@@ -1,6 +1,7 @@
-// A check costs cycles, so a profiled or guessed range is assumed only where the proven
-// one is unbounded or far too wide, and only at the first such node of each
-// path. The ranges are then proven again, which settles most of what follows.
+// A check costs cycles, so a profiled or guessed range is assumed only where
+// the proven one is unbounded or far too wide, and only at the first such node
+// of each path. The ranges are then proven again, which settles most of what
+// follows.
 //
 // An assumed range reaches as far below zero as above: what never changed sign
 // in a few runs may well do so, and a sign that is proven is kept anyway.
@@ -41,8 +42,11 @@ public:
         Rounded(Flow, Proven,
                 std::vector(Flow.size(),
                             Inexactness{.Relative = 0x1p-28, .IsIeee = false})),
-        Growth(Basis.Known ? findGrowth(Flow, Proven, Basis.Headroom) : std::vector(Flow.size(), 1.0)),
-        IsUnannotated(Basis.Known ? findUnannotated(Flow) : std::vector(Flow.size(), true)), WillChange(Flow.size()) {
+        Growth(Basis.Known ? findGrowth(Flow, Proven, Basis.Headroom)
+                           : std::vector(Flow.size(), 1.0)),
+        IsUnannotated(Basis.Known ? findUnannotated(Flow)
+                                  : std::vector(Flow.size(), true)),
+        WillChange(Flow.size()) {
     for (const Node &Each : Flow.Nodes)
       for (const Input &In : Each.Inputs)
         if (Each.Is == Op::Slot && In.Iterations.Likely > FewPasses)
@@ -177,7 +181,9 @@ std::string Round::nameOf(NodeId Id) const {
 const Part &Round::addPart(NodeId Of, const Instruction *At, Interval Range) {
   Seed Origin;
   Origin.Is = Basis.Known ? Seed::Profile : Seed::Guess;
-  const DILocation *Where = !At ? nullptr : Basis.Known ? Basis.Known->locationOf(*At) : At->getDebugLoc().get();
+  const DILocation *Where = !At           ? nullptr
+                            : Basis.Known ? Basis.Known->locationOf(*At)
+                                          : At->getDebugLoc().get();
   const DISubprogram *In = At ? At->getFunction()->getSubprogram() : nullptr;
   if (Where && Where->getLine() != 0)
     std::tie(Origin.File, Origin.Line) =
@@ -285,7 +291,7 @@ bool Round::assume(NodeId Id) {
   Interval Range = wanted(Id).value_or(Interval::unbounded());
   if (Each.Is == Op::Slot)
     return assumeInMemory(Id, Range);
-  if (      assumeAfterLoop(Id, Range) || (Each.IsHead && assumeInLoop(Id, Range)))
+  if (assumeAfterLoop(Id, Range) || (Each.IsHead && assumeInLoop(Id, Range)))
     return true;
   bool IsChecked =
       !Flow.Users[Id].empty() && all_of(Flow.Users[Id], [&](Graph::User Use) {

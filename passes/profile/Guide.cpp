@@ -48,25 +48,31 @@ bool pretendToObserve(Graph &Flow, const Subject &From, const Board &Profile) {
         (Each.Is == Op::Slot && Flow.Users[Id].empty()))
       continue;
     // In registers, a wide range costs only a second word or an exponent.
-    double Widest = WidestUnguessed * (Required.of(Id).For < Purpose::Operand ? 1 << BitsBelowSource : 1);
-    bool IsUseless = !Exact.of(Id).isFinite() || Proven >= LargestQuotient / 2 ||
+    double Widest =
+        WidestUnguessed *
+        (Required.of(Id).For < Purpose::Operand ? 1 << BitsBelowSource : 1);
+    bool IsUseless = !Exact.of(Id).isFinite() ||
+                     Proven >= LargestQuotient / 2 ||
                      (Each.Is == Op::Slot && Proven > Widest * Size);
     if (!IsUseless)
       continue;
-    double Most = Size * (Each.Is == Op::Divide ? GuessedQuotientSpan : GuessedSpan);
+    double Most =
+        Size * (Each.Is == Op::Divide ? GuessedQuotientSpan : GuessedSpan);
     Each.Seen = {Interval::between(-Most, Most), Size, Size};
     Found = true;
   }
   return Found;
 }
 
-Graph buildWithGuesses(const Subject &From, Seeds &Annotations, const Board &Profile) {
+Graph buildWithGuesses(const Subject &From, Seeds &Annotations,
+                       const Board &Profile) {
   Tried Before;
   for (unsigned Number = 1;; ++Number) {
     Graph Flow = analyse(From);
     if (!From.May.Guess || Number > MostRoundsOfGuesses ||
         !pretendToObserve(Flow, From, Profile) ||
-        !assumeRanges(Flow, From, Annotations, {}, Before, Number == MostRoundsOfGuesses)) {
+        !assumeRanges(Flow, From, Annotations, {}, Before,
+                      Number == MostRoundsOfGuesses)) {
       for (Node &Each : Flow.Nodes)
         Each.Seen.reset();
       return Flow;
@@ -96,7 +102,8 @@ void Guide::keepLocations() {
     Data->Known.keepLocations();
 }
 
-Graph Guide::build(const Subject &From, Seeds &Annotations, const Board &Profile) {
+Graph Guide::build(const Subject &From, Seeds &Annotations,
+                   const Board &Profile) {
   if (!Data)
     return buildWithGuesses(From, Annotations, Profile);
   Tried Before;
@@ -104,7 +111,8 @@ Graph Guide::build(const Subject &From, Seeds &Annotations, const Board &Profile
     Graph Flow = analyse(From);
     observe(Flow, Data->Known, Data->Runs);
     if (Number <= MostRounds &&
-        assumeRanges(Flow, From, Annotations, {&Data->Known, Headroom}, Before, Number == MostRounds))
+        assumeRanges(Flow, From, Annotations, {&Data->Known, Headroom}, Before,
+                     Number == MostRounds))
       continue;
     Coverage = describeCoverage(Flow, Data->Known);
     Data->Known.keepOperands();

@@ -20,12 +20,17 @@ public:
   bool contains(double X) const;
   /// Whether the program computes in double with what was a float.
   bool widensFloats() const { return WidensFloats; }
+  /// Looks for sums of computed constants that cancel, before they are folded.
+  void findCancellations(llvm::Module &Code);
+  /// The largest relative error that one of them leaves; infinite for a zero.
+  double cancelledShare() const { return CancelledShare; }
 
 private:
   void add(const llvm::Constant &Value);
 
   llvm::DenseSet<uint64_t> Magnitudes;
   bool WidensFloats = false;
+  double CancelledShare = 0;
 };
 
 } // namespace taffo

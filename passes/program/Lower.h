@@ -24,10 +24,6 @@ void fuseMultiplyAdds(llvm::Module &Code);
 /// reals plain updates in a critical section. Expects Clang's own code.
 void lowerOpenMP(llvm::Module &Code);
 
-/// Keeps the far number that starts a search out of its loop, where floating
-/// point is slow.
-void lowerSearches(Program &Whole);
-
 /// Makes a thread's share of a loop a plain counted loop, or a nest of them
 /// where `collapse` flattened one.
 void reshapeShares(Program &Whole);

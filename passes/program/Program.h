@@ -62,6 +62,7 @@ public:
   }
 
   const Literals &literals() const { return Written; }
+  Literals &literals() { return Written; }
 
   /// Runs LLVM passes, written as for opt, on each module.
   void run(llvm::StringRef Passes);

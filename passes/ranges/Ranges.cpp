@@ -381,9 +381,10 @@ Interval RangeSolver::evaluate(NodeId Id) {
 
 Interval RangeSolver::refineAsRatio(NodeId Id, Interval Value) {
   double Most = boundAsRatio(Flow, Result, Id);
-  // The whole may have other parts, and one that has strayed breaks the bound. A
-  // quotient is tested against a power of two.
-  if ((Flow.May.Stray || Result.Checked[Id]) && Most > 0 && Most < LargestQuotient / 4)
+  // The whole may have other parts, and one that has strayed breaks the bound.
+  // A quotient is tested against a power of two.
+  if ((Flow.May.Stray || Result.Checked[Id]) && Most > 0 &&
+      Most < LargestQuotient / 4)
     Most = std::ldexp(2.0, std::ilogb(Most * (1 + CheckSlack)));
   if (!(Most < Value.magnitude()))
     return Value;
@@ -668,8 +669,8 @@ double Ranges::gapAt(const Input &In) const {
       Source.Is == Op::Select && !Source.Inputs.empty() ? Infinity : 0;
   for (const Input &Option : Source.Inputs)
     if (Least > 0)
-      Least = std::min(
-          Least, std::max(gapOfConditions(Option), at(Option).leastMagnitude()));
+      Least = std::min(Least, std::max(gapOfConditions(Option),
+                                       at(Option).leastMagnitude()));
   // A coarser format may round an option toward zero.
   if (Least > 0 && !Roundings.empty() &&
       any_of(Source.Inputs, [&](const Input &Option) {

@@ -44,8 +44,8 @@ public:
   Interval refined(const Input &In) const;
   /// What is left of that inside its window.
   Interval at(const Input &In) const { return refined(In).meet(In.Window); }
-  /// The least magnitude that comparisons allow: the conditions of \p In, or those
-  /// of the selection that it comes from.
+  /// The least magnitude that comparisons allow: the conditions of \p In, or
+  /// those of the selection that it comes from.
   double gapAt(const Input &In) const;
   /// What arrives at a node, before its check.
   Interval arriving(NodeId Id) const { return Arriving[Id]; }

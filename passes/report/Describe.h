@@ -34,6 +34,11 @@ struct Explanation {
 Explanation explain(const Graph &Flow, const Subject &From, const Plan &Chosen,
                     NodeId Id);
 
+/// Lists the regions that have a float copy.
+void describeFallbacks(const Graph &Flow, const Subject &From,
+                       const Plan &Chosen, const Board &Profile,
+                       Report &Result);
+
 /// Copies of one source function are added up.
 void describeCycles(llvm::ArrayRef<Prediction> Cycles, Report &Result);
 

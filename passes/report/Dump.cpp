@@ -15,8 +15,9 @@ constexpr const char *OpNames[] = {
     "load",     "store",    "slot",      "compare",      "to-integer",
     "sink"};
 constexpr const char *ObstacleNames[] = {
-    "",        "unconnected", "foreign",  "disabled",   "exposed", "unbounded",
-    "starved", "precise", "exact",       "too-wide", "unverified", "untaggable", "no-gain"};
+    "",           "unconnected", "foreign", "disabled", "exposed",
+    "unbounded",  "starved",     "precise", "exact",    "too-wide",
+    "unverified", "untaggable",  "no-gain"};
 
 void dumpGuards(raw_ostream &Out, const Guards &Own) {
   auto DumpSize = [&](const SizeGuard &Guard) {

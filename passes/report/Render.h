@@ -15,8 +15,8 @@ void renderJson(const Report &R, llvm::raw_ostream &OS);
 void renderHtml(const Report &R, llvm::raw_ostream &OS);
 
 inline constexpr const char *PrecisionNote =
-    "Precision is judged against each value's typical magnitude, which is an "
-    "estimate; only an error bound is proven.";
+    "Formats aim at each value's typical magnitude, which is an estimate. So "
+    "are cycles and stack sizes; an error bound is proven.";
 
 /// Ordered by file, line and name, whatever order the tuner met them in.
 std::vector<const VariableReport *> inSourceOrder(const Report &R);

@@ -127,6 +127,19 @@ static void renderTargets(const Report &R, raw_ostream &OS) {
         "outcome.</p>\n";
 }
 
+static void renderFallbacks(const Report &R, raw_ostream &OS) {
+  if (R.Fallbacks.empty())
+    return;
+  OS << "<h2>Fallbacks</h2>\n<table>\n";
+  for (const FallbackReport &Copy : R.Fallbacks)
+    renderRow({escaped(location(Copy.File, Copy.Line)),
+               "about " + roughly(Copy.Cycles) + " cycles",
+               std::to_string(Copy.StackBytes) + " bytes of stack"},
+              OS);
+  OS << "</table>\n<p class=\"note\">Where a guard fails, the code from that "
+        "line on runs again in float.</p>\n";
+}
+
 static void renderLeftInFloat(Variables All, raw_ostream &OS) {
   std::vector<size_t> Left;
   for (auto [Index, V] : enumerate(All))
@@ -271,6 +284,7 @@ void renderHtml(const Report &R, raw_ostream &OS) {
   renderOverview(R, OS);
   renderTargets(R, OS);
   renderLeftInFloat(Sorted, OS);
+  renderFallbacks(R, OS);
   renderTables(R, OS);
   renderL1(R, OS);
 

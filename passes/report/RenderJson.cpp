@@ -120,6 +120,13 @@ void renderJson(const Report &R, raw_ostream &OS) {
       for (const SourceNote &Flip : R.Flips)
         Out.value(toJson(Flip));
     });
+    Out.attributeArray("fallbacks", [&] {
+      for (const FallbackReport &Copy : R.Fallbacks)
+        Out.value(json::Object{{"file", json::fixUTF8(Copy.File)},
+                               {"line", Copy.Line},
+                               {"cycles", Copy.Cycles},
+                               {"stackBytes", Copy.StackBytes}});
+    });
     Out.attributeArray("l1", [&] {
       for (const MemoryUse &Use : R.L1)
         Out.value(json::Object{{"use", Use.Name}, {"bytes", Use.Bytes}});

@@ -39,6 +39,11 @@ void renderText(const Report &R, raw_ostream &OS) {
     OS << "\nDecisions that an error could change\n";
   for (const SourceNote &Flip : R.Flips)
     OS << location(Flip.File, Flip.Line) << ": " << Flip.Text << "\n";
+  if (!R.Fallbacks.empty())
+    OS << "\nFallbacks\n";
+  for (const FallbackReport &Copy : R.Fallbacks)
+    OS << location(Copy.File, Copy.Line) << ": about " << roughly(Copy.Cycles)
+       << " cycles and " << Copy.StackBytes << " bytes of stack\n";
   if (R.Coverage && !R.Coverage->Unreached.empty()) {
     OS << "\nNot reached by a profiled run\n";
     for (const auto &[File, Line] : R.Coverage->Unreached)

@@ -24,7 +24,7 @@ struct VariableReport {
   Interval Range = Interval::unknown();
   /// Whether a run-time check, and not a proof, keeps it within Range.
   bool Checked = false;
-  /// An estimate; precision is judged against it.
+  /// An estimate, which its format aims at.
   double TypicalMagnitude = 0;
   Format Form = Format::ieee();
   /// The size of its elements in memory, if that is less than the source's.
@@ -78,12 +78,23 @@ struct FunctionReport {
   double TunedCycles = 0;
 };
 
+/// A float copy, which runs where a guard fails.
+struct FallbackReport {
+  std::string File;
+  unsigned Line = 0;
+  /// Estimates for one run of it, beyond what the fixed-point code takes.
+  double Cycles = 0;
+  unsigned StackBytes = 0;
+};
+
 struct Report {
   std::string BoardName;
   std::vector<VariableReport> Variables;
   std::vector<TargetReport> Targets;
   /// The comparisons and casts whose outcome an error could change.
   std::vector<SourceNote> Flips;
+  /// In the order of the source.
+  std::vector<FallbackReport> Fallbacks;
   std::vector<TableReport> Tables;
   /// Together they are all of L1; empty without an accelerator.
   std::vector<MemoryUse> L1;

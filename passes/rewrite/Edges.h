@@ -7,8 +7,8 @@
 
 namespace taffo {
 
-/// A value on its way to a phi is then converted and guarded only if that way is
-/// taken, and the result of an invoke has a block in which to be unpacked.
+/// A value on its way to a phi is then converted and guarded only if that way
+/// is taken, and the result of an invoke has a block in which to be unpacked.
 void splitEdges(Program &Whole);
 
 } // namespace taffo

@@ -3,7 +3,7 @@
 // the loop, the best so far becomes a flag that says it is still the start, and
 // a number that is only ever a candidate. The result is the same to the bit.
 
-#include "program/Lower.h"
+#include "rewrite/Searches.h"
 #include "program/Program.h"
 
 #include "llvm/ADT/MapVector.h"

@@ -1,11 +1,11 @@
 // Follows the errors of converted code through each region, from none at its
-// start. Where a value leaves the region, or goes back to float, a guard settles
-// its error: the value must be large beside it. This is the floating-point filter
-// of computational geometry.
+// start. Where a value leaves the region, or goes back to float, a guard
+// settles its error: the value must be large beside it. This is the
+// floating-point filter of computational geometry.
 //
 // An error is passed through an operation by its steepest slope. Where that is
-// unbounded, or far above the usual one, the operand is settled first. Estimates
-// make that choice, and either way is sound.
+// unbounded, or far above the usual one, the operand is settled first.
+// Estimates make that choice, and either way is sound.
 
 #include "numeric/Slope.h"
 #include "precision/Constants.h"
@@ -84,14 +84,15 @@ Deviation ErrorTracker::roundingAt(NodeId Id, unsigned Index) const {
                            (Grain <= To.Fraction && Plan.Steps[In.From].IsExact)
                      : Grain <= To.Fraction)
     return {};
-  bool Truncates = isMove(Flow[Id].Is) && Own.Mode == Rounding::Down &&
-                   !From.isIeee();
+  bool Truncates =
+      isMove(Flow[Id].Is) && Own.Mode == Rounding::Down && !From.isIeee();
   return Deviation::rounding(To.step() * (Truncates ? 1 : 0.5), Truncates);
 }
 
 Deviation ErrorTracker::arriving(NodeId Id, unsigned Index) const {
   const Input &In = Flow[Id].Inputs[Index];
-  bool IsOwed = Flow[In.From].InRegion == In.InRegion && !Proven.at(In).isPoint();
+  bool IsOwed =
+      Flow[In.From].InRegion == In.InRegion && !Proven.at(In).isPoint();
   return (IsOwed ? Errors[In.From] : Deviation()) + roundingAt(Id, Index);
 }
 
@@ -118,10 +119,11 @@ Deviation ErrorTracker::pass(NodeId Id, unsigned Index, double Slope) {
   double Early = shareBelow(
       Plan.Sizes[Source],
       leastMagnitude(Plan, Plan.Required.at(Id, Index), Source, Error, Form));
-  double Late = shareBelow(
-      Plan.Sizes[Id],
-      leastMagnitude(Plan, Plan.Required.of(Id), Id, Error * Slope, Format()));
-  bool KeepsLeading = Aim.Leading != Relative::No && !Plan.Steps[Id].Form.isFixed();
+  double Late =
+      shareBelow(Plan.Sizes[Id], leastMagnitude(Plan, Plan.Required.of(Id), Id,
+                                                Error * Slope, Format()));
+  bool KeepsLeading =
+      Aim.Leading != Relative::No && !Plan.Steps[Id].Form.isFixed();
   return (KeepsLeading ? Early < HopelessShare : 2 * Early < Late) &&
                  (KeepsLeading || Late > NegligibleShare)
              ? settle(Id, Index)
@@ -140,9 +142,12 @@ Deviation ErrorTracker::ownError(NodeId Id) const {
            ? Own.Form.Fraction < 0
            : is_contained({Op::Negate, Op::Absolute, Op::Minimum, Op::Maximum},
                           Flow[Id].Is) &&
-                 any_of(Own.Operands, [&](Format Form) {
-                   return !Form.isFixed() || Form.Fraction > Own.Form.Fraction;
-                 })))
+                 any_of(
+                     Own.Operands,
+                     [&](Format Form) {
+                       return !Form.isFixed() ||
+                              Form.Fraction > Own.Form.Fraction;
+                     })))
     Cost.AbsoluteError = Own.Form.step();
   if (Own.Form.isScaled())
     Cost.RelativeError = std::max(Cost.RelativeError, 0x1p-28);
@@ -155,10 +160,12 @@ Deviation ErrorTracker::ownError(NodeId Id) const {
 Deviation ErrorTracker::ofLoad(NodeId Id) {
   Step &Own = Plan.Steps[Id];
   auto IsLostInProduct = [&](Graph::User Use) {
-    if (Flow[Use.Of].Is != Op::Multiply || Flow[Use.Of].InRegion != Flow[Id].InRegion)
+    if (Flow[Use.Of].Is != Op::Multiply ||
+        Flow[Use.Of].InRegion != Flow[Id].InRegion)
       return false;
     double Error = Own.Form.step() / 2 * magnitudeAt(Use.Of, 1 - Use.Index);
-    return Error <= std::max(2 * Plan.Own[Use.Of].AbsoluteError, Plan.Needs[Use.Of].Aim) &&
+    return Error <= std::max(2 * Plan.Own[Use.Of].AbsoluteError,
+                             Plan.Needs[Use.Of].Aim) &&
            all_of(Flow.Users[Use.Of], [&](Graph::User Next) {
              return isSum(Flow[Next.Of].Is) || Flow[Next.Of].Is == Op::Negate;
            });
@@ -166,21 +173,27 @@ Deviation ErrorTracker::ofLoad(NodeId Id) {
   // State that has escaped is small for a reason.
   auto IsInput = [&](const Input &In) {
     return !Flow[In.From].Inputs.empty() &&
-           (Flow[Id].InEnclosedLoop || Flow[In.From].InComponent != Flow[Id].InComponent);
+           (Flow[Id].InEnclosedLoop ||
+            Flow[In.From].InComponent != Flow[Id].InComponent);
   };
-  Own.Guarded.RoundsEscapes = Flow[Id].Ty->isFloatTy() && Plan.Needs[Id].Grain > Own.Form.Fraction &&
-                              any_of(Flow[Id].Inputs, IsInput) && all_of(Flow.Users[Id], IsLostInProduct);
-  return Deviation::rounding(Own.Guarded.RoundsEscapes ? Own.Form.step() / 2 : 0, false);
+  Own.Guarded.RoundsEscapes = Flow[Id].Ty->isFloatTy() &&
+                              Plan.Needs[Id].Grain > Own.Form.Fraction &&
+                              any_of(Flow[Id].Inputs, IsInput) &&
+                              all_of(Flow.Users[Id], IsLostInProduct);
+  return Deviation::rounding(
+      Own.Guarded.RoundsEscapes ? Own.Form.step() / 2 : 0, false);
 }
 
 Deviation ErrorTracker::ofQuotient(NodeId Id) {
   const Input &Divisor = Flow[Id].Inputs[1];
   double Least =
       std::max(Proven.at(Divisor).leastMagnitude(), Proven.gapAt(Divisor));
-  // The computed divisor is in its range, and the true one may be nearer to zero.
+  // The computed divisor is in its range, and the true one may be nearer to
+  // zero.
   Least -= arriving(Id, 1).Worst;
   double Inverse = Least > 0 ? 1 / Least : Infinity;
-  return pass(Id, 0, Inverse) + pass(Id, 1, Proven.of(Id).magnitude() * Inverse);
+  return pass(Id, 0, Inverse) +
+         pass(Id, 1, Proven.of(Id).magnitude() * Inverse);
 }
 
 Deviation ErrorTracker::ofMath(NodeId Id) {
@@ -197,8 +210,8 @@ Deviation ErrorTracker::ofMath(NodeId Id) {
     // An exponential turns an absolute error into a relative one.
     if (is_contained({Exp, Exp2}, Each.Function)) {
       double Change = Error.absolute(magnitudeAt(Id, Index)).Worst;
-      if (Change <= std::ldexp(1.0, -Plan.Required.bitsFor(
-                                        Plan.Required.of(Id), Id)))
+      if (Change <=
+          std::ldexp(1.0, -Plan.Required.bitsFor(Plan.Required.of(Id), Id)))
         return share(Id, Change / 2);
     }
     double Slope =
@@ -209,11 +222,11 @@ Deviation ErrorTracker::ofMath(NodeId Id) {
       continue;
     }
     Sum = Sum + (pass(Id, Index, Slope).absolute(0) +
-                 Deviation::rounding(
-                     Error.Relative == 0
-                         ? 0
-                         : Error.Relative * magnitudeAt(Id, Index) * Slope,
-                     false));
+                 Deviation::rounding(Error.Relative == 0
+                                         ? 0
+                                         : Error.Relative *
+                                               magnitudeAt(Id, Index) * Slope,
+                                     false));
   }
   return Sum;
 }
@@ -249,7 +262,8 @@ Deviation ErrorTracker::decide(NodeId Id) {
   const Node &Each = Flow[Id];
   Guards &Own = Plan.Steps[Id].Guarded;
   bool IsComparison = Each.Is == Op::Compare;
-  if (IsComparison && onlyPicks(Each) && none_of(Each.Inputs, [&](const Input &In) {
+  if (IsComparison && onlyPicks(Each) &&
+      none_of(Each.Inputs, [&](const Input &In) {
         return Proven.at(In) == Interval::point(0);
       }))
     return {};
@@ -263,9 +277,10 @@ Deviation ErrorTracker::decide(NodeId Id) {
   bool IsRemainder = Each.Is == Op::Math && Each.Function == MathFunction::Fmod;
   for (auto [Index, In] : enumerate(Each.Inputs)) {
     double Error = arriving(Id, Index).absolute(magnitudeAt(Id, Index)).Worst;
-    Own.Margin += IsRemainder && Index == 1 && Error > 0
-                      ? Error * magnitudeAt(Id, 0) / Proven.at(In).leastMagnitude()
-                      : Error;
+    Own.Margin +=
+        IsRemainder && Index == 1 && Error > 0
+            ? Error * magnitudeAt(Id, 0) / Proven.at(In).leastMagnitude()
+            : Error;
   }
   if (Own.Margin == 0)
     return {};
@@ -310,8 +325,8 @@ Deviation ErrorTracker::evaluate(NodeId Id) {
 
 void ErrorTracker::visit(NodeId Id) {
   const Node &Each = Flow[Id];
-  bool IsCrossing = !isConverted(Id) || Each.InRegion == NoRegion ||
-                    Each.Is == Op::Store;
+  bool IsCrossing =
+      !isConverted(Id) || Each.InRegion == NoRegion || Each.Is == Op::Store;
   if (!IsCrossing) {
     Guards &Own = Plan.Steps[Id].Guarded;
     Own.Margin = Own.Failures = 0;
@@ -331,8 +346,9 @@ void ErrorTracker::visit(NodeId Id) {
     InputGuards &Tests = Plan.guardsAt(Id, Index);
     Tests.KeepsSignOfZero = Asked.KeepsSignOfZero;
     if (Form.isFixed())
-      Tests.LeastToReturn = leastMagnitude(
-          Plan, Asked, In.From, Deviation::rounding(Form.step() / 2, false), Form);
+      Tests.LeastToReturn =
+          leastMagnitude(Plan, Asked, In.From,
+                         Deviation::rounding(Form.step() / 2, false), Form);
   }
 }
 
@@ -359,7 +375,8 @@ void ErrorTracker::visitLoop(const Loop &L, ArrayRef<NodeId> Nodes) {
     return to_vector(map_range(Carried, [&](NodeId Id) { return Errors[Id]; }));
   };
   double Trips = Plan.From.Integers.trips(L).Bound;
-  double Rounds = std::min<double>(Trips, std::min(Carried.size(), MostCarried) + 3);
+  double Rounds =
+      std::min<double>(Trips, std::min(Carried.size(), MostCarried) + 3);
   SmallVector<Deviation> Before = Snapshot(), Earlier = Before;
   for (double Round = 0; Round < Rounds; ++Round) {
     Earlier = std::exchange(Before, Snapshot());
@@ -377,7 +394,8 @@ void ErrorTracker::visitLoop(const Loop &L, ArrayRef<NodeId> Nodes) {
       double Ratio = Step / (Last.*Field - First.*Field);
       Grows |= !(std::pow(Ratio, Trips) < 1.01);
       Errors[Id].*Field +=
-          Step * std::min(Trips - Rounds, Ratio < 1 ? 1 / (1 - Ratio) : Infinity);
+          Step *
+          std::min(Trips - Rounds, Ratio < 1 ? 1 / (1 - Ratio) : Infinity);
     }
   if (Grows)
     for (NodeId Id : Carried)

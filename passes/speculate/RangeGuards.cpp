@@ -1,8 +1,8 @@
 // The ranges are proven on the assumption that every check holds. Once the
 // program carries on after a failed one, whatever follows from it may stray. So
 // such a value is tested wherever it enters fixed point, and wherever a proof
-// rests on more than the operands at hand: on a comparison with another stray, or
-// on the number of iterations so far.
+// rests on more than the operands at hand: on a comparison with another stray,
+// or on the number of iterations so far.
 
 #include "graph/Dataflow.h"
 #include "speculate/Speculate.h"
@@ -18,7 +18,8 @@ namespace {
 /// that no float copy can hand it a value halfway.
 bool isConfinedToRegion(const Graph &Flow, NodeId Head) {
   if (Flow.Cut && (*Flow.Cut)[Head].IsHead) {
-    const Component &Cycle = Flow.Cut->Components[(*Flow.Cut)[Head].InComponent];
+    const Component &Cycle =
+        Flow.Cut->Components[(*Flow.Cut)[Head].InComponent];
     return all_of(Cycle.Members,
                   [&](NodeId Id) { return Flow[Id].InEnclosedLoop; });
   }
@@ -67,7 +68,8 @@ void RangeGuarder::guardInput(NodeId Id, unsigned Index) {
   if (!In.Operand || (!Takes && !Gives))
     return;
   // A check that falls back is this very guard.
-  bool IsChecked = Takes && Each.Assumed && Proven.isChecked(Id) && checkFallsBack(Flow, Id);
+  bool IsChecked =
+      Takes && Each.Assumed && Proven.isChecked(Id) && checkFallsBack(Flow, Id);
   bool LeavesWindow = Takes && !In.Window.contains(Proven.refined(In)) &&
                       (Strays[In.From] || !Proven.isClamped(Id)) &&
                       checkFallsBack(Flow, Id);
@@ -103,7 +105,7 @@ void RangeGuarder::guardResult(NodeId Id) {
   if (Each.Is == Op::FromInteger && Strays[Id])
     Within = Range.meet(Each.Given);
   else if (Each.Is == Op::Divide && Proven.isChecked(Id) && Flow.May.Guess &&
-      Range.magnitude() >= LargestQuotient)
+           Range.magnitude() >= LargestQuotient)
     Within = Range;
   else if (Each.Ty->isFloatTy() && Range.magnitude() > FLT_MAX &&
            Plan.Profile.fallsBack() && Each.InRegion != NoRegion &&

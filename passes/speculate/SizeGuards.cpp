@@ -88,12 +88,13 @@ bool SizeGuarder::mayBeNegativeZero(NodeId Id, unsigned Depth) const {
   }
 }
 
-/// A sum is small only if its terms are alike in size. If the source has rounded
-/// one of them, that is then the measure of its error.
+/// A sum is small only if its terms are alike in size. If the source has
+/// rounded one of them, that is then the measure of its error.
 void SizeGuarder::addTerms(NodeId Id, double Least, SizeGuard &Guard,
                            unsigned Depth) const {
   const Node &Each = Flow[Id];
-  if (!isComputedHere(Id) || Depth == DeepestSearch || Guard.Witnesses.size() >= DeepestSearch)
+  if (!isComputedHere(Id) || Depth == DeepestSearch ||
+      Guard.Witnesses.size() >= DeepestSearch)
     return;
   if (passesOnOneValue(Each))
     return addTerms(Each.Inputs.front().From, Least, Guard, Depth + 1);
@@ -175,21 +176,25 @@ double leastMagnitude(const Draft &Plan, const Requirement &Asked, NodeId Of,
     return Infinity;
   if (Error.Worst == 0 || Required.needsEveryBit(Asked, Of))
     return std::ldexp(Error.Worst, Bits);
-  // One rounding to nearest is half a step, and may hit where the source's misses.
-  double Noise = std::max(std::sqrt(Error.Squares),
-                          Form.isFixed() ? std::min(Form.step(), 2 * Error.Worst)
-                                         : 0);
+  // One rounding to nearest is half a step, and may hit where the source's
+  // misses.
+  double Noise =
+      std::max(std::sqrt(Error.Squares),
+               Form.isFixed() ? std::min(Form.step(), 2 * Error.Worst) : 0);
   double Least = std::ldexp(Noise, Required.sourceBits(Asked));
   if (Asked.For < Purpose::Operand)
     Least = std::min(Least, std::ldexp(Error.Worst + Noise / 2, Bits));
-  return Error.Bias == 0 ? Least : std::max(Least, Error.Bias * Required.leastPerBias(Asked));
+  return Error.Bias == 0
+             ? Least
+             : std::max(Least, Error.Bias * Required.leastPerBias(Asked));
 }
 
 double shareBelow(Typical Size, double Least) {
   if (!std::isfinite(Least))
     return 1;
   // No estimate is that sure of a value's distance from zero.
-  double Spread = std::max(Size.Spread, std::abs(Size.Mean) / 4) * std::sqrt(2.0);
+  double Spread =
+      std::max(Size.Spread, std::abs(Size.Mean) / 4) * std::sqrt(2.0);
   if (!(Spread > 0))
     return 0;
   return (std::erf((Least - Size.Mean) / Spread) +
@@ -204,26 +209,29 @@ void guardSize(const Draft &Plan, NodeId Id, std::optional<unsigned> Index,
   const Input *In = Index ? &Flow[Id].Inputs[*Index] : nullptr;
   NodeId Of = In ? In->From : Id;
   Requirement Asked = In ? Plan.Required.at(Id, *Index) : Plan.Required.of(Id);
-  Format Form = (In && Own.isConverted() ? Own.Operands[*Index]
-                                         : Plan.Steps[Of].Form);
+  Format Form =
+      (In && Own.isConverted() ? Own.Operands[*Index] : Plan.Steps[Of].Form);
   SizeGuarder Finder(Plan, In ? In->InRegion : Flow[Id].InRegion);
 
   SizeGuard Guard{leastMagnitude(Plan, Asked, Of, Error, Form)};
   Guard.KeepsSignOfZero = Asked.KeepsSignOfZero && Finder.mayBeNegativeZero(Of);
   if (Guard.KeepsSignOfZero)
-    Guard.Least = std::max(Guard.Least, Form.isFixed() ? Form.step() : 0x1p-1000);
-  if (Guard.Least <= (In ? Plan.Proven.at(*In) : Plan.Proven.of(Id)).leastMagnitude())
+    Guard.Least =
+        std::max(Guard.Least, Form.isFixed() ? Form.step() : 0x1p-1000);
+  if (Guard.Least <=
+      (In ? Plan.Proven.at(*In) : Plan.Proven.of(Id)).leastMagnitude())
     return;
   Guard.AllowsExact = !Guard.KeepsSignOfZero || !Plan.Steps[Of].isConverted();
 
   double Failures = shareBelow(Plan.Sizes[Of], Guard.Least);
   double Alone = Failures;
-  // Data is often far quieter than estimated, so even a guard that is expected to
-  // hold gets its witnesses, unless a second word makes it all but certain.
-  if (Failures > CertainShare && std::isfinite(Guard.Least) && Error.Worst > 0 &&
-      !Plan.Required.needsEveryBit(Asked, Of)) {
+  // Data is often far quieter than estimated, so even a guard that is expected
+  // to hold gets its witnesses, unless a second word makes it all but certain.
+  if (Failures > CertainShare && std::isfinite(Guard.Least) &&
+      Error.Worst > 0 && !Plan.Required.needsEveryBit(Asked, Of)) {
     Finder.addTerms(Of, 2 * Guard.Least, Guard);
-    if (In && !Asked.IsJudgedAlone && Flow[Of].InComponent == Flow[Id].InComponent)
+    if (In && !Asked.IsJudgedAlone &&
+        Flow[Of].InComponent == Flow[Id].InComponent)
       Finder.addOldState(Id, Guard);
     for (Graph::User Use : Flow.Users[Id])
       if (!In && !Asked.IsJudgedAlone && Flow[Use.Of].Is == Op::Phi &&
@@ -243,13 +251,18 @@ void guardSize(const Draft &Plan, NodeId Id, std::optional<unsigned> Index,
   if (In && std::isfinite(Guard.Least) && Form.isFixed())
     Guard.Signal = creditFor(Plan, Id);
   if (Guard.Signal != SizeGuard::None) {
-    Guard.LeastSample = std::ldexp(
-        Guard.Least, -std::min(Plan.Required.bitsFor(Asked, Of) - Plan.Required.resultBits(Asked), BitsBelowSource));
-    double Tiny = shareBelow(Plan.Sizes[Of], Guard.LeastSample) * Failures / std::max(Alone, CertainShare);
-    Failures = std::pow(Failures, LongestQuietRun / 2) + (Tiny < MostSmallSamples ? Tiny / FirstCredit : Tiny);
+    Guard.LeastSample =
+        std::ldexp(Guard.Least, -std::min(Plan.Required.bitsFor(Asked, Of) -
+                                              Plan.Required.resultBits(Asked),
+                                          BitsBelowSource));
+    double Tiny = shareBelow(Plan.Sizes[Of], Guard.LeastSample) * Failures /
+                  std::max(Alone, CertainShare);
+    Failures = std::pow(Failures, LongestQuietRun / 2) +
+               (Tiny < MostSmallSamples ? Tiny / FirstCredit : Tiny);
   }
   Own.Guarded.Failures = std::max(Own.Guarded.Failures, Failures);
-  (In ? Plan.guardsAt(Id, *Index).Size : Own.Guarded.Leaving) = std::move(Guard);
+  (In ? Plan.guardsAt(Id, *Index).Size : Own.Guarded.Leaving) =
+      std::move(Guard);
 }
 
 bool guardInitialValues(const Draft &Plan, NodeId Id) {
@@ -259,13 +272,14 @@ bool guardInitialValues(const Draft &Plan, NodeId Id) {
   if (Asked.For == Purpose::None || Plan.Required.isConsented(Id) ||
       Plan.Flow[Id].Given.isEmpty())
     return true;
-  size_t Short = count_if(make_second_range(Place.Initial), [&](Constant *Each) {
-    return !keepsBits(cast<ConstantFP>(Each)->getValueAPF().convertToDouble(),
-                      Own.Form, Plan.Required.bitsFor(Asked, Id));
-  });
-  if (Short == 0 ||
-      (holdsSignal(Plan.Flow, Plan.Required, Id) &&
-       Short * SamplesPerSmallOne <= Place.Initial.size()))
+  size_t Short =
+      count_if(make_second_range(Place.Initial), [&](Constant *Each) {
+        return !keepsBits(
+            cast<ConstantFP>(Each)->getValueAPF().convertToDouble(), Own.Form,
+            Plan.Required.bitsFor(Asked, Id));
+      });
+  if (Short == 0 || (holdsSignal(Plan.Flow, Plan.Required, Id) &&
+                     Short * SamplesPerSmallOne <= Place.Initial.size()))
     return true;
   Own.Guarded.MayEscape = true;
   Own.InitialBits = Plan.Required.bitsFor(Asked, Id);

@@ -8,8 +8,8 @@
 
 namespace taffo {
 
-/// The least magnitude at which the value \p Of, with \p Error and in \p Form, is
-/// what \p Asked requires. Infinite if there is none.
+/// The least magnitude at which the value \p Of, with \p Error and in \p Form,
+/// is what \p Asked requires. Infinite if there is none.
 double leastMagnitude(const Draft &Plan, const Requirement &Asked, NodeId Of,
                       Deviation Error, Format Form);
 
@@ -21,8 +21,8 @@ double shareBelow(Typical Size, double Least);
 void guardSize(const Draft &Plan, NodeId Id, std::optional<unsigned> Index,
                Deviation Error);
 
-/// Whether the initial values of the slot \p Id keep their bits. Those of a slot
-/// that is stored to escape if they don't.
+/// Whether the initial values of the slot \p Id keep their bits. Those of a
+/// slot that is stored to escape if they don't.
 bool guardInitialValues(const Draft &Plan, NodeId Id);
 
 } // namespace taffo

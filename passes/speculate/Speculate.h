@@ -1,7 +1,7 @@
 // Places the guards of a plan, and finds all that follows from them.
 //
-// The invariant is that a number which is in fixed point between two regions, in
-// a register or in memory, lies in its range and has the bits that its uses
+// The invariant is that a number which is in fixed point between two regions,
+// in a register or in memory, lies in its range and has the bits that its uses
 // require. Any other number is there as a float.
 
 #ifndef TAFFO_SPECULATE_SPECULATE_H
@@ -33,8 +33,8 @@ struct Draft {
 
 /// Whether the program carries on where the check at \p Id fails.
 bool checkFallsBack(const Graph &Flow, NodeId Id);
-/// The nodes that may be outside their ranges at run time. What \p Confines holds
-/// nothing else, and stops the program instead.
+/// The nodes that may be outside their ranges at run time. What \p Confines
+/// holds nothing else, and stops the program instead.
 std::vector<bool> findStrays(const Graph &Flow, const Ranges &Proven,
                              llvm::function_ref<bool(NodeId)> Confines);
 

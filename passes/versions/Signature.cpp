@@ -269,10 +269,8 @@ Expected<Signature> readSignature(Side In, StringRef Name,
     }
   for (auto [Passed, Source] : zip(Kernel.args(), Parameters))
     if (!Passed.hasAttribute(Attribute::WriteOnly) &&
-        !Passed.hasAttribute(Attribute::ReadNone)) {
-      Result.Read |= uint32_t{1} << Passed.getArgNo();
+        !Passed.hasAttribute(Attribute::ReadNone))
       FieldFinder(Result, *Source).run();
-    }
   // A final range is for state and scratch, whose first contents say little.
   for (auto [Each, Final] : zip(Result.Variables, IsFinal))
     if (Argument *Passed = Kernel.getArg(Each.Parameter);

@@ -24,8 +24,6 @@ struct KernelVariable {
 
 struct Signature {
   std::vector<KernelVariable> Variables;
-  /// The set of the parameters that it may read through.
-  uint32_t Read = 0;
 };
 
 struct ParameterAnnotation {

@@ -1,19 +1,13 @@
-// A class's ranges are checked assumptions like any other, so a version is
-// right for every batch that it finishes. Where tuned code would stop the
-// program, a version returns false instead, and its caller starts again in
-// float.
+// A class's ranges are guesses like any other. A batch that leaves them is
+// computed by the version's own float copies, so a version is right for every
+// batch.
 
 #include "versions/Version.h"
 
 #include "plan/Plan.h"
 
-#include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 #include <cmath>
 
@@ -21,66 +15,6 @@ using namespace llvm;
 
 namespace taffo {
 namespace {
-
-/// Only a recursion needs more.
-constexpr unsigned MostInlined = 500;
-
-using FunctionSet = SmallPtrSet<const Function *, 8>;
-
-/// A failed check, or one of the kernel's own assertions.
-bool stops(const Instruction &I) {
-  const auto *Site = dyn_cast<CallBase>(&I);
-  return Site && Site->doesNotReturn();
-}
-
-FunctionSet findStoppingFunctions(const Module &Code) {
-  SmallVector<const Function *> Pending;
-  for (const Function &F : Code)
-    if (F.doesNotReturn() || any_of(instructions(F), stops))
-      Pending.push_back(&F);
-  FunctionSet Found;
-  while (!Pending.empty())
-    if (const Function *F = Pending.pop_back_val(); Found.insert(F).second)
-      for (const User *U : F->users())
-        if (const auto *Site = dyn_cast<CallBase>(U))
-          Pending.push_back(Site->getFunction());
-  return Found;
-}
-
-/// Brings every stop into \p Entry, from where a return is all that it takes.
-bool gatherStops(Function &Entry) {
-  FunctionSet Stopping = findStoppingFunctions(*Entry.getParent());
-  if (any_of(Stopping, [](const Function *F) { return F->hasAddressTaken(); }))
-    return false;
-  for (unsigned Inlined = 0; Inlined < MostInlined; ++Inlined) {
-    auto Next = find_if(instructions(Entry), [&](Instruction &I) {
-      return isa<CallBase>(I) && !stops(I) &&
-             Stopping.contains(cast<CallBase>(I).getCalledFunction());
-    });
-    if (Next == inst_end(Entry))
-      return true;
-    auto &Site = cast<CallBase>(*Next);
-    InlineFunctionInfo Unused;
-    if (!isInlineViable(*Site.getCalledFunction()).isSuccess() ||
-        !InlineFunction(Site, Unused).isSuccess())
-      return false;
-  }
-  return false;
-}
-
-/// Returns whether there was a stop.
-bool giveUpAtStops(Function &Entry) {
-  bool Found = false;
-  for (BasicBlock &Block : Entry)
-    if (auto Stop = find_if(Block, stops); Stop != Block.end()) {
-      changeToUnreachable(&*Stop);
-      Block.getTerminator()->eraseFromParent();
-      ReturnInst::Create(Entry.getContext(),
-                         ConstantInt::getFalse(Entry.getContext()), &Block);
-      Found = true;
-    }
-  return Found;
-}
 
 /// The smallest batches of a class need precision too: a tenth of the size
 /// takes thirteen bits from a product of four. A range that avoids zero may be
@@ -95,29 +29,28 @@ double leastShare(const ClassRange &Of, Interval Narrowed) {
 }
 
 /// An integer parameter that the class gives one value becomes a constant.
-void pinIntegers(Function &Kernel, ArrayRef<ClassRange> Class) {
+SmallVector<PinnedInteger> pinIntegers(Function &Kernel,
+                                       ArrayRef<ClassRange> Class) {
   constexpr double Exact = 0x1p53;
+  SmallVector<PinnedInteger> All;
   for (Argument &Parameter : Kernel.args())
     for (const ClassRange &Each : Class) {
       if (Parameter.getName() != Each.Name || !Each.Range.isPoint() ||
           !Parameter.getType()->isIntegerTy() || Each.Range.magnitude() > Exact)
         continue;
-      IRBuilder<> Builder(
-          &*Kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-      Value *Pinned = Builder.CreateSExtOrTrunc(
-          Builder.getInt64(static_cast<int64_t>(Each.Range.lo())),
-          Parameter.getType());
+      Constant *Pinned = ConstantInt::get(
+          Parameter.getType(),
+          APInt(64, static_cast<int64_t>(Each.Range.lo()), /*isSigned=*/true)
+              .sextOrTrunc(Parameter.getType()->getIntegerBitWidth()));
       Parameter.replaceAllUsesWith(Pinned);
-      Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-          Builder.CreateICmpNE(&Parameter, Pinned), Builder.GetInsertPoint(),
-          /*Unreachable=*/true));
-      Builder.CreateIntrinsic(Intrinsic::trap, {});
+      All.push_back({Parameter.getArgNo(), Pinned});
     }
+  return All;
 }
 
 } // namespace
 
-Function *addEntry(Function &Kernel) {
+Function *addEntry(Function &Kernel, ArrayRef<PinnedInteger> Pinned) {
   LLVMContext &Context = Kernel.getContext();
   IRBuilder<> Builder(Context);
   Type *Address = Builder.getPtrTy();
@@ -146,6 +79,14 @@ Function *addEntry(Function &Kernel) {
         Ty->isPointerTy()
             ? Place
             : Builder.CreateTrunc(Builder.CreateLoad(Stored, Place), Ty));
+  }
+  for (auto [Index, Expected] : Pinned) {
+    auto *Declines = BasicBlock::Create(Context, "", Entry);
+    auto *Serves = BasicBlock::Create(Context, "", Entry);
+    ReturnInst::Create(Context, Builder.getFalse(), Declines);
+    Builder.CreateCondBr(Builder.CreateICmpEQ(Passed[Index], Expected), Serves,
+                         Declines);
+    Builder.SetInsertPoint(Serves);
   }
   CallInst *Call = Builder.CreateCall(&Kernel, Passed);
   Call->setCallingConv(Kernel.getCallingConv());
@@ -185,12 +126,15 @@ Expected<MadeVersion> makeVersion(Side In, StringRef Kernel,
   // A narrower range goes to precision before it goes to speed, or a version
   // could be less exact than one build for all classes.
   Profile.ExtraBits = 4;
-  // Neither a clamped result nor a wrapped one could be told from a right one.
-  Profile.Overflow = OverflowMode::Trap;
+  // A class is not the user's claim, so leaving it must change no result. Short
+  // memory would have no room for what does.
+  Profile.Overflow = OverflowMode::Float;
+  Profile.MaxBits = std::max(Profile.MaxBits, 32U);
   bool Converts = false;
   TuneOptions Options;
   Options.Reports = Reports;
   Options.Amend = [&](Seeds &Annotations) {
+    Annotations.silence();
     return narrowTo(Class, Kernel, Annotations);
   };
   Options.Observe = [&](const Graph &Flow, const Subject &,
@@ -199,7 +143,8 @@ Expected<MadeVersion> makeVersion(Side In, StringRef Kernel,
       Converts |= Chosen[Id].isConverted() && Flow[Id].Is != Op::Constant &&
                   !isMove(Flow[Id].Is);
   };
-  pinIntegers(*In.Code->getFunction(Kernel), Class);
+  SmallVector<PinnedInteger> Pinned =
+      pinIntegers(*In.Code->getFunction(Kernel), Class);
   MadeVersion Result;
   if (Error Problem = tune(In, {}, Profile, Options).moveInto(Result.Decisions))
     return Problem;
@@ -211,11 +156,7 @@ Expected<MadeVersion> makeVersion(Side In, StringRef Kernel,
   Function &Tuned = *In.Code->getFunction(Kernel);
   Tuned.setLinkage(GlobalValue::InternalLinkage);
   Tuned.setName(Kernel + ".tuned");
-  Result.Entry = addEntry(Tuned);
-  if (!gatherStops(*Result.Entry))
-    return createStringError("a check lies in a function that is recursive or "
-                             "is called through a pointer");
-  Result.MayGiveUp = giveUpAtStops(*Result.Entry);
+  Result.Entry = addEntry(Tuned, Pinned);
   return Result;
 }
 

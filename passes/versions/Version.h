@@ -7,6 +7,7 @@
 #include "Pipeline.h"
 
 namespace llvm {
+class Constant;
 class Function;
 } // namespace llvm
 
@@ -23,7 +24,6 @@ struct ClassRange {
 struct MadeVersion {
   /// The only symbol that the module still exports.
   llvm::Function *Entry = nullptr;
-  bool MayGiveUp = false;
   Report Decisions;
 };
 
@@ -33,8 +33,16 @@ llvm::Expected<MadeVersion> makeVersion(Side In, llvm::StringRef Kernel,
                                         llvm::ArrayRef<ClassRange> Class,
                                         Board Profile, bool Reports);
 
-/// Adds a function of the type Entry (taffo/kernel.h) that calls \p Kernel.
-llvm::Function *addEntry(llvm::Function &Kernel);
+/// An integer parameter that a version has one value for.
+struct PinnedInteger {
+  unsigned Index;
+  llvm::Constant *Value;
+};
+
+/// Adds a function of the type Entry (taffo/kernel.h) that calls \p Kernel,
+/// unless an argument is not what it was pinned to.
+llvm::Function *addEntry(llvm::Function &Kernel,
+                         llvm::ArrayRef<PinnedInteger> Pinned = {});
 
 /// Narrows the annotations in \p Kernel to \p Class.
 llvm::Error narrowTo(llvm::ArrayRef<ClassRange> Class, llvm::StringRef Kernel,

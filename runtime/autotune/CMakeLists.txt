@@ -1,7 +1,7 @@
 # Taffo::Autotune is shared, so that a program needs neither LLVM's headers nor
 # its link options.
 add_library(taffo-autotune SHARED Engine.cpp Jit.cpp)
-target_include_directories(taffo-autotune PRIVATE ../include)
+target_include_directories(taffo-autotune PRIVATE .. ../include)
 target_link_libraries(taffo-autotune PRIVATE TaffoPasses
                       ${PROJECT_BINARY_DIR}/lib/taffo/host/libtaffo.a)
 target_link_options(taffo-autotune PRIVATE LINKER:--exclude-libs,ALL

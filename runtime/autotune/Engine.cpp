@@ -102,7 +102,7 @@ struct Record {
   std::shared_ptr<const Code> Version;
   Trial Race;
   double FloatSeconds = 0;
-  uint64_t GivenUp = 0;
+  uint64_t FellBack = 0;
   uint64_t FirstUse = 0;
   uint64_t LastUse = 0;
 };
@@ -134,7 +134,7 @@ private:
   void serveTimed(const Class &Batch, const Code *Version,
                   const Argument *Arguments, void *Result);
   Ticket admit(const Class &Batch);
-  void noteGivingUp(const Class &Batch);
+  void noteFallback(const Class &Batch);
   void noteTime(const Class &Batch, bool IsVersion, double Seconds,
                 size_t Bytes);
   void work();
@@ -211,10 +211,10 @@ void MadeVersions::Engine::serve(const Argument *Arguments, void *Result) {
       auto [Version, IsTimed] = admit(Batch);
       if (IsTimed)
         return serveTimed(Batch, Version.get(), Arguments, Result);
-      if (Version && attempt(Served, Version->Tuned, Arguments, Result))
+      if (Version && Version->Tuned.Run(Arguments, Result))
         return;
       if (Version)
-        noteGivingUp(Batch);
+        noteFallback(Batch);
     }
   Served.Float(Arguments, Result);
 }
@@ -226,10 +226,10 @@ void MadeVersions::Engine::serveTimed(const Class &Batch, const Code *Version,
   // spared.
   if (Version)
     classOf(Arguments);
-  if (!Version || !attempt(Served, Version->Tuned, Arguments, Result)) {
+  if (!Version || !Version->Tuned.Run(Arguments, Result)) {
     Served.Float(Arguments, Result);
     if (Version)
-      noteGivingUp(Batch);
+      noteFallback(Batch);
   }
   std::chrono::duration<double> Taken = Clock::now() - Start;
   size_t Bytes = 1;
@@ -281,7 +281,7 @@ Record *MadeVersions::Engine::remember(const Class &Batch) {
   return &New;
 }
 
-void MadeVersions::Engine::noteGivingUp(const Class &Batch) {
+void MadeVersions::Engine::noteFallback(const Class &Batch) {
   std::scoped_lock Guard(Lock);
   auto Known = Records.find(Batch);
   // The class may have been forgotten since, and even have come back.
@@ -290,7 +290,7 @@ void MadeVersions::Engine::noteGivingUp(const Class &Batch) {
   Record &Of = Known->second;
   --Of.Status.TunedBatches;
   ++Of.Status.FloatBatches;
-  if (givesUpTooOften(Of.Status.TunedBatches, ++Of.GivenUp) && Of.Version)
+  if (fallsBackTooOften(Of.Status.TunedBatches, ++Of.FellBack) && Of.Version)
     drop(Of, Stage::Float, "too many batches leave its ranges");
 }
 

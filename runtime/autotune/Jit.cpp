@@ -3,9 +3,11 @@
 
 #include "Jit.h"
 #include "board/Profile.h"
+#include "tuned/Fallback.h"
 #include "versions/Version.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/EPCDynamicLibrarySearchGenerator.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
@@ -120,6 +122,25 @@ void optimize(Module &Tuned, TargetMachine &Machine) {
       .run(Tuned, Modules);
 }
 
+/// What a version's float copies call, which this library doesn't export.
+orc::SymbolMap runtimeOf(orc::ExecutionSession &Session) {
+  orc::SymbolMap Symbols;
+  auto Add = [&](StringRef Name, auto *Function) {
+    Symbols[Session.intern(Name)] =
+        orc::ExecutorSymbolDef::fromPtr(Function, JITSymbolFlags::Exported);
+  };
+  Add("__taffo_admit_sample", __taffo_admit_sample);
+  Add("__taffo_escape32", __taffo_escape32);
+  Add("__taffo_escape64", __taffo_escape64);
+  Add("__taffo_fall_back", __taffo_fall_back);
+  Add("__taffo_force_fallback", __taffo_force_fallback);
+  Add("__taffo_round_escape", __taffo_round_escape);
+  Add("__taffo_to_float", __taffo_to_float);
+  Add("__taffo_unescape32", __taffo_unescape32);
+  Add("__taffo_unescape64", __taffo_unescape64);
+  return Symbols;
+}
+
 Expected<std::shared_ptr<Code>> load(std::unique_ptr<MemoryBuffer> Object,
                                      StringRef Entry) {
   auto Process = orc::SelfExecutorProcessControl::Create(
@@ -137,6 +158,9 @@ Expected<std::shared_ptr<Code>> load(std::unique_ptr<MemoryBuffer> Object,
   if (!Symbols)
     return Symbols.takeError();
   Library.addGenerator(std::move(*Symbols));
+  if (Error Problem =
+          Library.define(orc::absoluteSymbols(runtimeOf(Result->Session))))
+    return Problem;
   if (Error Problem = Result->Linker.add(Library, std::move(Object)))
     return Problem;
   auto Found = Result->Session.lookup({&Library}, Entry);
@@ -177,10 +201,8 @@ Expected<std::shared_ptr<Code>> make(const detail::Kernel &Served,
   if (Context.getDiagHandlerPtr()->HasErrors)
     return createStringError("LLVM could not compile the version");
   auto Result = load(std::move(*Object), Made->Entry->getName());
-  if (Result) {
-    (*Result)->Tuned.MayGiveUp = Made->MayGiveUp;
+  if (Result)
     (*Result)->MustBeFaster = Profile->Main.HasFloatUnit;
-  }
   return Result;
 }
 

@@ -97,11 +97,11 @@ private:
   unsigned Counts[2] = {};
 };
 
-/// Whether a version has given up so often that its attempts cost more than its
+/// Whether a version has fallen back so often that this costs more than its
 /// successes save.
-inline bool givesUpTooOften(uint64_t Finished, uint64_t GivenUp) {
+inline bool fallsBackTooOften(uint64_t Finished, uint64_t FellBack) {
   constexpr uint64_t Enough = 8;
-  return GivenUp >= Enough && 3 * GivenUp > Finished;
+  return FellBack >= Enough && 3 * FellBack > Finished;
 }
 
 /// How many batches to send to float without finding their class, after

@@ -59,9 +59,9 @@ extern "C" {
 #endif
 
 /* Called once for each place at which a value is outside its annotated range.
- * The program then carries on in floating point. The library's version prints on
- * a host and on a virtual board, and does nothing in other firmware. It is weak,
- * so a program replaces it by defining its own. */
+ * The program then carries on in floating point. The library's version prints
+ * on a host and on a virtual board, and does nothing in other firmware. It is
+ * weak, so a program replaces it by defining its own. */
 void taffo_range_notice(const char *file, unsigned line, const char *variable,
                         const char *range);
 

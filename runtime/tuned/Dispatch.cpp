@@ -1,7 +1,6 @@
-// What serving a batch takes on any board: its ranges, a listed class for them,
-// and a way back if the version gives up.
+// What serving a batch takes on any board: its ranges, and a listed class for
+// them.
 
-#include <stdlib.h>
 #include <taffo/dispatch.h>
 
 namespace taffo::autotune::detail {
@@ -118,19 +117,6 @@ bool holds(const Kernel &Served, const Version &Listed, const Class &Batch) {
   return true;
 }
 
-/// Whether the kernel might see, in a second run, what it wrote to \p Written.
-bool isReadBack(const Kernel &Served, const Argument *Arguments,
-                const Argument &Written) {
-  auto Start = reinterpret_cast<uintptr_t>(Written.Address);
-  for (uint32_t Left = Served.Read; Left != 0; Left >>= 1, ++Arguments) {
-    auto Other = reinterpret_cast<uintptr_t>(Arguments->Address);
-    if ((Left & 1) != 0 && Other < Start + Written.Bytes &&
-        Start < Other + Arguments->Bytes)
-      return true;
-  }
-  return false;
-}
-
 } // namespace
 
 const Variable *findVariable(const Kernel &Served, const char *Name) {
@@ -160,43 +146,6 @@ Class measure(const Kernel &Served, uint64_t Chosen,
   return Result;
 }
 
-bool attempt(const Kernel &Served, const Version &Tuned,
-             const Argument *Arguments, void *Result) {
-  uint32_t Saved = 0;
-  size_t Bytes = 0;
-  for (unsigned I = 0; Tuned.MayGiveUp && I < Served.ParameterCount; ++I)
-    if (Arguments[I].IsWritable &&
-        isReadBack(Served, Arguments, Arguments[I])) {
-      Saved |= uint32_t{1} << I;
-      Bytes += Arguments[I].Bytes;
-    }
-  if (Bytes == 0)
-    return Tuned.Run(Arguments, Result);
-
-  // A filter's state takes nothing from the heap.
-  char Small[128];
-  char *Copy =
-      Bytes <= sizeof Small ? Small : static_cast<char *>(malloc(Bytes));
-  if (!Copy)
-    return false;
-  auto Move = [&](bool Back) {
-    char *At = Copy;
-    for (unsigned I = 0; I < Served.ParameterCount; ++I)
-      if (const Argument &Each = Arguments[I]; (Saved >> I & 1) != 0) {
-        __builtin_memcpy(Back ? Each.Address : At, Back ? At : Each.Address,
-                         Each.Bytes);
-        At += Each.Bytes;
-      }
-  };
-  Move(false);
-  bool Finished = Tuned.Run(Arguments, Result);
-  if (!Finished)
-    Move(true);
-  if (Copy != Small)
-    free(Copy);
-  return Finished;
-}
-
 void ListedVersions::serve(const Argument *Arguments, void *Result) {
   bool IsTuned = false;
   if (Served.VersionCount != 0) {
@@ -204,8 +153,8 @@ void ListedVersions::serve(const Argument *Arguments, void *Result) {
                                : measure(Served, Served.Chosen, Arguments);
     for (unsigned I = 0; I < Served.VersionCount; ++I)
       if (holds(Served, Served.Versions[I], Batch)) {
-        IsTuned = Served.Versions[I].Run &&
-                  attempt(Served, Served.Versions[I], Arguments, Result);
+        IsTuned =
+            Served.Versions[I].Run && Served.Versions[I].Run(Arguments, Result);
         break;
       }
   }

@@ -2,10 +2,10 @@
 //
 // A word whose top two bits are equal is fixed point. Any other is an escape:
 // its top bit is the sign, and the bits below the top two hold the magnitude.
-// That is one bit less than the IEEE type has, so only a span of exponents keeps
-// every bit of the fraction. The others lose the last four, which come back as
-// copies of the bit above them, so infinities and the largest number are exact.
-// So are zeros and subnormals. A NaN stays a NaN.
+// That is one bit less than the IEEE type has, so only a span of exponents
+// keeps every bit of the fraction. The others lose the last four, which come
+// back as copies of the bit above them, so infinities and the largest number
+// are exact. So are zeros and subnormals. A NaN stays a NaN.
 //
 // The compiler uses this for initial values, and tuned programs at run time.
 
@@ -57,9 +57,10 @@ public:
     Word Code = Stored & (Tag - 1);
     Word Magnitude = Code + SpanStart;
     if (Code >= TaperStart)
-      Magnitude = ((((Code - TaperStart) << DroppedBits) + SpanEnd + SpanStart) &
-                   ~Sign) |
-                  (Code & 1 ? Dropped : 0);
+      Magnitude =
+          ((((Code - TaperStart) << DroppedBits) + SpanEnd + SpanStart) &
+           ~Sign) |
+          (Code & 1 ? Dropped : 0);
     else if (Code >= SpanEnd)
       Magnitude = Code - SpanEnd;
     return Magnitude | (Stored & Sign);

@@ -8,7 +8,8 @@ using namespace taffo;
 
 namespace {
 
-/// Not every core can add atomically. Threads may lose a count, and nothing else.
+/// Not every core can add atomically. Threads may lose a count, and nothing
+/// else.
 unsigned long increment(volatile unsigned long &Count) {
   unsigned long Next = Count + 1;
   Count = Next;
@@ -21,9 +22,7 @@ volatile unsigned long Fallbacks;
 
 void __taffo_fall_back() { increment(Fallbacks); }
 
-unsigned long taffo_fallbacks() {
-  return Fallbacks;
-}
+unsigned long taffo_fallbacks() { return Fallbacks; }
 
 int __taffo_force_fallback(unsigned Period) {
   static unsigned long Calls;
@@ -58,7 +57,8 @@ int32_t __taffo_round_escape(uint32_t Stored, int32_t Fraction) {
   int Right = 127 + 30 - Fraction - Field;
   if (Right < 1 || Field == 0xff)
     return INT32_MIN;
-  auto Size = static_cast<int32_t>(Right > 31 ? 0 : ((Significand >> Right) + 1) >> 1);
+  auto Size =
+      static_cast<int32_t>(Right > 31 ? 0 : ((Significand >> Right) + 1) >> 1);
   return Ieee >> 31 ? -Size : Size;
 }
 

@@ -1,5 +1,5 @@
-// What the float copies in tuned code call. Numbers travel as their bits, so the
-// calls are the same with and without an FPU.
+// What the float copies in tuned code call. Numbers travel as their bits, so
+// the calls are the same with and without an FPU.
 
 #ifndef TAFFO_RUNTIME_TUNED_FALLBACK_H
 #define TAFFO_RUNTIME_TUNED_FALLBACK_H
@@ -12,9 +12,9 @@ namespace taffo {
 /// neighbours, so a few in a row may be short of the source's bits; the lowest
 /// bits count how many more.
 inline constexpr uint32_t LongestQuietRun = 7;
-/// The rest is credit. Every sample earns one, and one that is too small even for
-/// a result spends twice the factor by which it is. That bounds the signal's mean
-/// relative error, and that of its worst sample.
+/// The rest is credit. Every sample earns one, and one that is too small even
+/// for a result spends twice the factor by which it is. That bounds the
+/// signal's mean relative error, and that of its worst sample.
 inline constexpr uint32_t OneCredit = LongestQuietRun + 1;
 inline constexpr uint32_t FirstCredit = 32, MostCredit = 256;
 /// A sample's size is given in this part of the least that costs nothing.
@@ -33,7 +33,8 @@ struct RangeMessage {
 extern "C" {
 
 /// Reports a false annotation, unless \p IsReported says that this was done.
-void __taffo_false_annotation(const taffo::RangeMessage *Message, volatile char *IsReported);
+void __taffo_false_annotation(const taffo::RangeMessage *Message,
+                              volatile char *IsReported);
 
 /// The word of a signal after a small sample of size \p Share; zero if it can't
 /// let that through.
@@ -46,7 +47,8 @@ int __taffo_force_fallback(unsigned Period);
 
 uint32_t __taffo_escape32(uint32_t Ieee);
 uint32_t __taffo_unescape32(uint32_t Stored);
-/// The nearest word with \p Fraction bits, or the least word if it is too large.
+/// The nearest word with \p Fraction bits, or the least word if it is too
+/// large.
 int32_t __taffo_round_escape(uint32_t Stored, int32_t Fraction);
 uint64_t __taffo_escape64(uint64_t Ieee);
 uint64_t __taffo_unescape64(uint64_t Stored);

@@ -20,7 +20,9 @@ static void printBytes(const char *Text, size_t Bytes) {
 }
 #endif
 
-extern "C" [[gnu::cold]] void __taffo_default_range_failure(const char *File, unsigned Line, const char *Variable, const char *Range) {
+extern "C" [[gnu::cold]] void
+__taffo_default_range_failure(const char *File, unsigned Line,
+                              const char *Variable, const char *Range) {
   taffo::printRangeMessage(printBytes, File, Line, Variable, Range, "\n");
 }
 

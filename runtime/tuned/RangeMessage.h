@@ -34,9 +34,9 @@ inline void printRangeMessage(void (*Write)(const char *, size_t),
   do
     *--First = static_cast<char>('0' + Line % 10);
   while (Line /= 10);
-  const char *Pieces[] = {
-      File,  ":",   First, ": taffo: '", Variable, "' is outside its range ",
-      Range, Ending};
+  const char *Pieces[] = {File,         ":",      First,
+                          ": taffo: '", Variable, "' is outside its range ",
+                          Range,        Ending};
   for (const char *Text : Pieces) {
     size_t Bytes = 0;
     while (Text[Bytes])

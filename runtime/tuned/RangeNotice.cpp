@@ -21,7 +21,8 @@ extern "C" {
                              "; continuing in floating point\n");
 }
 
-void __taffo_false_annotation(const taffo::RangeMessage *Message, volatile char *IsReported) {
+void __taffo_false_annotation(const taffo::RangeMessage *Message,
+                              volatile char *IsReported) {
   if (*IsReported)
     return;
   auto [File, Line, Variable, Range] = *Message;

@@ -27,7 +27,8 @@ uint32_t significandOf(uint32_t X) { return X << 8 | Sign; }
 }
 
 /// \p Significand has its leading bit next to the top, and its last bit set if
-/// any below it were. The leading bit adds one to the exponent field in \p Head.
+/// any below it were. The leading bit adds one to the exponent field in \p
+/// Head.
 uint32_t roundToEven(uint32_t Head, uint32_t Significand) {
   return Head + ((Significand + 63 + (Significand << 24 >> 31)) >> 7);
 }
@@ -48,7 +49,8 @@ uint32_t stickyProduct(uint32_t A, uint32_t B) {
 }
 
 /// The leading zeros of five bits.
-constexpr uint8_t LeadingZeros[32] = {5, 4, 3, 3, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1};
+constexpr uint8_t LeadingZeros[32] = {5, 4, 3, 3, 2, 2, 2, 2,
+                                      1, 1, 1, 1, 1, 1, 1, 1};
 
 } // namespace
 
@@ -61,7 +63,8 @@ uint32_t __taffo_to_float(int32_t Word, int32_t Fraction) {
   for (; Size >> 27 == 0; Field -= 5)
     Size <<= 5;
   uint32_t Zeros = LeadingZeros[Size >> 27];
-  return (Word & Sign) + ((Field - Zeros) << FractionBits) + (((Size << Zeros >> 7) + 1) >> 1);
+  return (Word & Sign) + ((Field - Zeros) << FractionBits) +
+         (((Size << Zeros >> 7) + 1) >> 1);
 }
 
 uint32_t __taffo_add32(uint32_t A, uint32_t B) {

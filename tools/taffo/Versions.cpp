@@ -28,7 +28,6 @@ struct ListedClass {
   std::vector<ClassRange> Ranges;
   /// The name of its version; empty if float serves it.
   std::string Entry{};
-  bool MayGiveUp = false;
 };
 
 uint64_t bitOf(const Signature &Kernel, const KernelVariable &Each) {
@@ -125,9 +124,8 @@ public:
       Function *Entry = Code.getFunction(Each.Entry);
       if (Entry)
         Entry->setLinkage(GlobalValue::InternalLinkage);
-      return ConstantStruct::getAnon({Entry ? Entry : none(), Ranges,
-                                      word(Each.Ranges.size()),
-                                      word(Each.MayGiveUp)});
+      return ConstantStruct::getAnon(
+          {Entry ? Entry : none(), Ranges, word(Each.Ranges.size())});
     });
   }
 
@@ -267,7 +265,6 @@ Error KernelBuilder::makeListed(const Module &Source) {
     }
     if (Reports)
       First = std::move(Made->Decisions);
-    New.MayGiveUp = Made->MayGiveUp;
     New.Entry = Name + ".version." + utostr(Classes.size());
     Made->Entry->setName(New.Entry);
     if (Linker::linkModules(Code, std::move(Copy)))
@@ -290,8 +287,7 @@ void KernelBuilder::describe(StringRef Bitcode) {
        Bitcode.empty() ? Write.none() : Write.text(Run.Profile.Resolved),
        ConstantInt::get(Type::getInt64Ty(Code.getContext()), Chosen),
        Write.word(Kernel.arg_size()), Write.word(Shape.Variables.size()),
-       Write.word(Classes.size()), Write.word(Bitcode.size()),
-       Write.word(Shape.Read)});
+       Write.word(Classes.size()), Write.word(Bitcode.size())});
   cast<GlobalVariable>(
       Code.getOrInsertGlobal("taffo_kernel_" + Name, Description->getType()))
       ->setInitializer(Description);

@@ -66,12 +66,9 @@ template <auto Function> struct DeclaredKernel {
   static_assert(Function != Function, "write TAFFO_KERNEL(function); first");
 };
 
-template <class T> inline constexpr bool IsWritable = true;
-template <class T> inline constexpr bool IsWritable<const T> = false;
-
 template <class T> struct Passing {
   using Type = T;
-  static Argument pack(T &Value) { return {&Value, sizeof Value, false}; }
+  static Argument pack(T &Value) { return {&Value, sizeof Value}; }
   static T unpack(const Argument &From) {
     return *static_cast<T *>(From.Address);
   }
@@ -81,7 +78,7 @@ template <class T> struct Passing<T *> {
   using Type = Array<T>;
   static Argument pack(Array<T> All) {
     return {const_cast<void *>(static_cast<const void *>(All.First)),
-            All.Count * sizeof(T), IsWritable<T>};
+            All.Count * sizeof(T)};
   }
   static T *unpack(const Argument &From) {
     return static_cast<T *>(From.Address);
@@ -168,9 +165,6 @@ private:
 Class measure(const Kernel &Served, uint64_t Chosen, const Argument *Arguments);
 /// Null if the kernel has no such variable.
 const Variable *findVariable(const Kernel &Served, const char *Name);
-/// Runs \p Tuned. If it gives up, what the kernel reads is as it was before.
-bool attempt(const Kernel &Served, const Version &Tuned,
-             const Argument *Arguments, void *Result);
 
 } // namespace detail
 

@@ -22,10 +22,10 @@ inline constexpr double ListedSlack = 10;
 struct Argument {
   void *Address;
   size_t Bytes;
-  bool IsWritable;
 };
 
-/// Returns false if it gave up at a check.
+/// Returns false, with nothing done, if an integer is not the one it was made
+/// for.
 using Entry = bool (*)(const Argument *Arguments, void *Result);
 
 struct Range {
@@ -59,7 +59,6 @@ struct Version {
   Entry Run;
   const Range *Ranges;
   uint32_t RangeCount;
-  uint32_t MayGiveUp;
 };
 
 struct Kernel {
@@ -77,8 +76,6 @@ struct Kernel {
   uint32_t VariableCount;
   uint32_t VersionCount;
   uint32_t BitcodeBytes;
-  /// The parameters that it may read through.
-  uint32_t Read;
 };
 
 } // namespace taffo::autotune::detail

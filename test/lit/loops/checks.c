@@ -1,6 +1,6 @@
 // A check that has left its loop, or its usual path, still stops the program.
-// RUN: taffo --board host-soft -O3 %s -o %t.host
-// RUN: taffo --board cv32e40p -O3 %s -o %t.rv32
+// RUN: taffo --board host-soft -O3 --set overflow=trap --set underflow=unchecked %s -o %t.host
+// RUN: taffo --board cv32e40p -O3 --set overflow=trap --set underflow=unchecked %s -o %t.rv32
 // RUN: %t.host | FileCheck %s --check-prefix=FINE
 // RUN: taffo-run %t.rv32 | FileCheck %s --check-prefix=FINE
 // RUN: not --crash %t.host grow 2>&1 | FileCheck %s -DNAME=level
@@ -12,13 +12,13 @@
 // CHECK: '[[NAME]]' is outside its range
 // CHECK-NOT: finished
 
-// RUN: taffo --board host-soft -O3 -fwhole-program -S -emit-llvm %s -o - \
+// RUN: taffo --board host-soft -O3 -fwhole-program -S -emit-llvm --set overflow=trap --set underflow=unchecked %s -o - \
 // RUN:   | FileCheck %s --check-prefix=VECTOR
 // VECTOR-LABEL: define {{.*}} @grow(
 // VECTOR: store <{{[0-9]+}} x i32>
 // VECTOR: call {{.*}} @taffo.failure
 
-// RUN: taffo --board cv32e40p -O3 -fwhole-program -S -emit-llvm %s -o - \
+// RUN: taffo --board cv32e40p -O3 -fwhole-program -S -emit-llvm --set overflow=trap --set underflow=unchecked %s -o - \
 // RUN:   | FileCheck %s --check-prefix=IDLE
 // IDLE-LABEL: define {{.*}} @raise_peaks(
 // IDLE-NOT: llvm.smax

@@ -1,6 +1,6 @@
 // With an FPU, making and printing the data would gain a little from fixed
 // point. That must not put checks or conversions into the loops that use it.
-// RUN: taffo --board cortex-m4f -O2 -fwhole-program -S -emit-llvm %s -o - \
+// RUN: taffo --board cortex-m4f -O2 -fwhole-program -S -emit-llvm --set overflow=trap --set underflow=unchecked %s -o - \
 // RUN:   | FileCheck %s --check-prefix=HARD
 // HARD-LABEL: define {{.*}} @kernel(
 // HARD-NOT: {{taffo.failure|sitofp|fptosi}}
@@ -8,7 +8,7 @@
 // HARD-NOT: {{taffo.failure|sitofp|fptosi}}
 // HARD: {{^}}}
 
-// RUN: taffo --board cortex-m3 -O2 -fwhole-program -S -emit-llvm %s -o - \
+// RUN: taffo --board cortex-m3 -O2 -fwhole-program -S -emit-llvm --set overflow=trap --set underflow=unchecked %s -o - \
 // RUN:   | FileCheck %s --check-prefix=SOFT
 // SOFT-LABEL: define {{.*}} @kernel(
 // SOFT-NOT: fmul

@@ -1,6 +1,6 @@
 // A quotient that goes straight to a check is plain fixed point. Its operands
 // are tested first, so that a tiny or zero divisor can't wrap it into range.
-// RUN: env TAFFO_DUMP=plan taffo --board cv32e40p -O2 %s -o %t 2>&1 \
+// RUN: env TAFFO_DUMP=plan taffo --board cv32e40p --set overflow=trap --set underflow=unchecked -O2 %s -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=PLAN
 // PLAN: divide {{.*}} checked {{.*}}, s{{[0-9]+\.[0-9]+}} {{.*}}in divide
 // RUN: taffo-run %t 768 | FileCheck %s --check-prefix=FINE
@@ -11,7 +11,7 @@
 // RUN: not taffo-run %t 0 2>&1 | FileCheck %s
 // CHECK: 'ratio' is outside its range
 
-// RUN: taffo --board cv32e40p --set overflow=saturate -O2 %s -o %t
+// RUN: taffo --board cv32e40p --set overflow=saturate --set underflow=unchecked -O2 %s -o %t
 // RUN: taffo-run %t 768 | FileCheck %s --check-prefix=FINE
 // RUN: taffo-run %t 128 | FileCheck %s --check-prefix=HELD
 // RUN: taffo-run %t 0 | FileCheck %s --check-prefix=HELD

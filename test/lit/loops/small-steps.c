@@ -1,6 +1,6 @@
 // A final sum is checked even if one step takes it less far than a check's
 // slack.
-// RUN: taffo --board host-soft -O2 %s -o %t --report %t.txt
+// RUN: taffo --board host-soft --set overflow=trap -O2 %s -o %t --report %t.txt
 // RUN: grep "'sum' in main: s.* checked" %t.txt
 // RUN: %t 512 | grep "^65.28"
 // RUN: not --crash %t 100000 2>&1 | FileCheck %s

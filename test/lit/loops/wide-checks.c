@@ -1,5 +1,5 @@
 // A 64-bit sum is checked by its high word: at both ends, and not too early.
-// RUN: env TAFFO_DUMP=plan taffo --board cv32e40p -O2 %s -o %t 2>&1 \
+// RUN: env TAFFO_DUMP=plan taffo --board cv32e40p --set overflow=trap --set underflow=unchecked -O2 %s -o %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=PLAN
 // PLAN: add {{.*}}, s{{[0-9]+}}.{{[3-5][0-9]}} {{.*}}in correlate
 // RUN: taffo-run %t 1000 | FileCheck %s -DSUM=4.000

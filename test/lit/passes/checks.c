@@ -1,5 +1,5 @@
-// A value outside its range stops the program, is clamped, or goes unchecked.
-// RUN: taffo -O2 --board host-soft %s -o %t -Rpass=taffo 2>&1 \
+// By choice, a value outside its range stops the program, is clamped, or goes unchecked.
+// RUN: taffo -O2 --board host-soft %s -o %t --set overflow=trap -Rpass=taffo 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=CONVERTED
 // RUN: %t 10 4 | FileCheck %s --check-prefix=RIGHT
 // RUN: not --crash %t 1e6 4 2>&1 | FileCheck %s --check-prefix=LEVEL
@@ -8,7 +8,7 @@
 // RUN: not --crash %t 10 100 2>&1 | FileCheck %s --check-prefix=COUNT
 // RUN: not --crash %t 10 50 2>&1 | FileCheck %s --check-prefix=STATE
 
-// RUN: taffo -O2 --board cv32e40p %s -o %t.board
+// RUN: taffo -O2 --board cv32e40p --set overflow=trap %s -o %t.board
 // RUN: not taffo-run %t.board 1e6 4 2>&1 | FileCheck %s --check-prefix=LEVEL
 
 // RUN: taffo -O2 --board host-soft --set overflow=saturate %s -o %t.saturate

@@ -1,12 +1,12 @@
 // An update by a gain without a useful bound is right, or fails the check of
 // the state, however far the product is beyond any format.
-// RUN: taffo -O2 --board host-soft %s -o %t --report %t.txt
+// RUN: taffo -O2 --board host-soft --set overflow=trap --set underflow=unchecked %s -o %t --report %t.txt
 // RUN: grep "'Step'.*: s[0-9]" %t.txt
 // RUN: %t 0.5 | FileCheck %s --check-prefix=SMALL
 // RUN: %t 0.002 | FileCheck %s --check-prefix=LARGE
 // RUN: not --crash %t 0.0001 2>&1 | FileCheck %s --check-prefix=STOP
 // RUN: not --crash %t 1e-20 2>&1 | FileCheck %s --check-prefix=STOP
-// RUN: taffo -O2 --board host-soft --set overflow=saturate %s -o %t.saturate
+// RUN: taffo -O2 --board host-soft --set overflow=saturate --set underflow=unchecked %s -o %t.saturate
 // RUN: %t.saturate 1e-20 | FileCheck %s --check-prefix=CLAMPED
 // SMALL: -0.00600 0.00450
 // LARGE: -1.50000 1.12500

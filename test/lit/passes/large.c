@@ -1,6 +1,6 @@
 // In a large program the rare code calls shared conversions and checks, and the
 // busy loop keeps its own.
-// RUN: taffo -O2 --board host-soft -fwhole-program -S -emit-llvm %s -o - \
+// RUN: taffo -O2 --board host-soft --set overflow=trap --set underflow=unchecked -fwhole-program -S -emit-llvm %s -o - \
 // RUN:   | FileCheck %s
 // CHECK-LABEL: define {{.*}} @rare0000(
 // CHECK: call {{.*}} @taffo.require(
@@ -11,7 +11,7 @@
 // CHECK-NOT: {{taffo.require|taffo.fromFloat|fmul}}
 // CHECK: {{^}}}
 
-// RUN: taffo -O2 --board host-soft %s -lm -o %t
+// RUN: taffo -O2 --board host-soft --set overflow=trap %s -lm -o %t
 // RUN: %t 0.5 | FileCheck %s --check-prefix=RIGHT
 // RIGHT: within 1e-5: 1
 // RUN: not --crash %t 1.5 2>&1 | FileCheck %s --check-prefix=STOPS

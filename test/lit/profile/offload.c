@@ -6,7 +6,8 @@
 // RUN: taffo -O2 %s --board hero --profile-use taffo.profile -Werror -o tuned
 // RUN: %compare 0 1e-5 ./learn 20 --versus ./tuned 20
 // RUN: taffo-run --stats - tuned 20 | grep '"softFloatCalls": 0'
-// RUN: not --crash ./tuned 30 2>&1 | grep "outside its range"
+// RUN: %compare 0 1e-5 ./learn 3000 --versus ./tuned 3000
+// RUN: taffo-run --stats - tuned 3000 | grep '"fallbacks": [1-9]'
 
 // RUN: taffo -O2 %s --profile-generate -o native
 // RUN: env TAFFO_PROFILE=host.profile ./native 10

@@ -8,7 +8,7 @@
 // RUN: %compare 0 1e-5 ./learn 1 1 1 1 --versus ./tuned 1 1 1 1
 // All that the annotation allows runs, however little the profile saw.
 // RUN: %compare 0 1e-5 ./learn 90 2 2 1 --versus ./tuned 90 2 2 1
-// RUN: not --crash ./tuned 110 1 1 1 2>&1 | grep -F "[-100, 100]"
+// RUN: ./tuned 110 1 1 1 2>&1 | grep -F "[-100, 100]"
 // RUN: %compare 0 1e-5 ./learn 1 1 1 0.003 --versus ./tuned 1 1 1 0.003
 // RUN: %compare 0 1e-5 ./learn 1 1 nan 1 --versus ./tuned 1 1 nan 1
 

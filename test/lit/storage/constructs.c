@@ -2,7 +2,7 @@
 // RUN: %twins --error 1e-5 --ratio softFloatCalls=0 -- --board hero -O2 %s \
 // RUN:   | FileCheck %s --implicit-check-not=__omp --implicit-check-not=unknown
 // RUN: %twins --error 1e-5 --ratio softFloatCalls=0 -- --board hero -O2 %s \
-// RUN:   -DREAL=double --set maxBits=64 | FileCheck %s
+// RUN:   -DREAL=double --set precision=16 | FileCheck %s
 // RUN: %twins --error 1e-5 --ratio cycles=1.03 -- --board hero -O2 %s \
 // RUN:   --set fpu=hard
 // RUN: env OMP_TARGET_OFFLOAD=disabled OMP_NUM_TEAMS=3 %twins --error 1e-5 -- \

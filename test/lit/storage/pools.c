@@ -1,7 +1,7 @@
 // Buffers that are cut from one block get their own ranges, if they are apart.
 // RUN: %twins --error 1e-5 --ratio softFloatCalls=0 -- --board hero -O2 %s
 // RUN: %twins --error 1e-5 --ratio dmaBytes=0.5 -- --board hero -O0 %s \
-// RUN:   -DREAL=double
+// RUN:   -DREAL=double --set precision=16 --set overflow=trap --set underflow=unchecked
 // One access reaches from a buffer into the next, at either end.
 // RUN: %twins --error 1e-5 -- --board hero -O2 %s -DSHIFT=1
 // RUN: %twins --error 1e-5 -- --board hero -O2 %s -DSHIFT=-1

@@ -1,5 +1,5 @@
 // A vector's doubles shrink, through its growth and its own pointer arithmetic.
-// RUN: %twins --error 1e-6 -- --board host-soft -O2 %s | FileCheck %s
+// RUN: %twins --error 1e-6 -- --board host-soft --set precision=16 --set overflow=trap --set underflow=unchecked -O2 %s | FileCheck %s
 
 #include "Inputs/inputs.h"
 #include <vector>

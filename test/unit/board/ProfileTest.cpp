@@ -48,7 +48,7 @@ TEST_F(ProfileTest, ShippedBoardsLoadAndReadBack) {
   for (const std::string &Name : Names) {
     Board Loaded = load(Name);
     EXPECT_EQ(Loaded.Name, Name);
-    EXPECT_EQ(Loaded.MaxBits, 32U);
+    EXPECT_EQ(Loaded.MaxBits, 64U);
     EXPECT_EQ(cantFail(parseBoard(Loaded.Resolved)).Main.Triple,
               Loaded.Main.Triple);
   }

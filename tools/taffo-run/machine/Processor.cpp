@@ -112,8 +112,9 @@ Block *Processor::translate(uint32_t Address, uint32_t Bytes) {
       New.Function && SoftFloatEntries.contains(New.Function->Address);
   New.StartsFallback = New.Function && New.Function->Address == Address &&
                        New.Function->Name == "__taffo_fall_back";
-  New.IsSpecial = New.StartsMeasured || New.StartsFallback || New.StartsSoftFloat ||
-                  New.Cost.Synchronises || Counter.profiles();
+  New.IsSpecial = New.StartsMeasured || New.StartsFallback ||
+                  New.StartsSoftFloat || New.Cost.Synchronises ||
+                  Counter.profiles();
   return BlockAt[Index] = &New;
 }
 
