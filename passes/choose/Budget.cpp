@@ -331,7 +331,8 @@ void BudgetSearch::narrowArrays(std::vector<Demand> &Needs, double Room) const {
   constexpr int64_t LeastBytes = 256;
   std::map<unsigned, SmallVector<NodeId>> ByCell;
   for (NodeId Id = 0; Id < Flow.size(); ++Id)
-    if (Flow[Id].Is == Op::Slot && Best.Chosen[Id].Form.isFixed())
+    if (Flow[Id].Is == Op::Slot && Best.Chosen[Id].Form.isFixed() &&
+        !Best.Chosen[Id].Guarded.IsTagged)
       ByCell[From.Memory.slot(Flow[Id].InSlot).Cell].push_back(Id);
   for (const auto &[Cell, Slots] : ByCell) {
     Interval Range = Interval::empty();

@@ -21,6 +21,9 @@ namespace {
 
 /// A loop that carries more values is settled in each iteration.
 constexpr size_t MostCarried = 8;
+/// So is one whose errors, after that many iterations, still gain speed at a
+/// rate that would come to this factor.
+constexpr double LongestSettling = 40, MostGrowth = 1.5;
 
 class ErrorTracker {
 public:
@@ -375,28 +378,44 @@ void ErrorTracker::visitLoop(const Loop &L, ArrayRef<NodeId> Nodes) {
     return to_vector(map_range(Carried, [&](NodeId Id) { return Errors[Id]; }));
   };
   double Trips = Plan.From.Integers.trips(L).Bound;
-  double Rounds =
-      std::min<double>(Trips, std::min(Carried.size(), MostCarried) + 3);
   SmallVector<Deviation> Before = Snapshot(), Earlier = Before;
-  for (double Round = 0; Round < Rounds; ++Round) {
-    Earlier = std::exchange(Before, Snapshot());
-    Iterate();
-  }
+  double Rounds = 0;
+  auto RunUpTo = [&](double Limit) {
+    for (; Rounds < std::min(Trips, Limit); ++Rounds) {
+      Earlier = std::exchange(Before, Snapshot());
+      Iterate();
+    }
+  };
+  auto Extrapolate = [&] {
+    SmallVector<Deviation> Final = Snapshot();
+    for (auto [Now, Last, First] : zip(Final, Before, Earlier))
+      for (double Deviation::*Field :
+           {&Deviation::Worst, &Deviation::Squares, &Deviation::Bias}) {
+        double Step = Now.*Field - Last.*Field;
+        if (!(Step > 0))
+          continue;
+        double Ratio = Step / (Last.*Field - First.*Field);
+        double Growth = std::max(std::pow(Ratio, Trips), 1.0);
+        if (!(Growth < MostGrowth))
+          return false;
+        Now.*Field +=
+            Step * Growth *
+            std::min(Trips - Rounds, Ratio < 1 ? 1 / (1 - Ratio) : Infinity);
+      }
+    for (auto [Id, Error] : zip(Carried, Final))
+      Errors[Id] = Error;
+    return true;
+  };
+  RunUpTo(static_cast<double>(std::min(Carried.size(), MostCarried) + 3));
   if (Rounds == Trips)
     return;
   bool Grows = Carried.size() > MostCarried;
-  for (auto [Id, Last, First] : zip(Carried, Before, Earlier))
-    for (double Deviation::*Field :
-         {&Deviation::Worst, &Deviation::Squares, &Deviation::Bias}) {
-      double Step = Errors[Id].*Field - Last.*Field;
-      if (!(Step > 0))
-        continue;
-      double Ratio = Step / (Last.*Field - First.*Field);
-      Grows |= !(std::pow(Ratio, Trips) < 1.01);
-      Errors[Id].*Field +=
-          Step *
-          std::min(Trips - Rounds, Ratio < 1 ? 1 / (1 - Ratio) : Infinity);
-    }
+  // A sum of a filter's outputs gains speed until the filter's error has
+  // settled.
+  if (!Grows && !Extrapolate()) {
+    RunUpTo(LongestSettling);
+    Grows = !Extrapolate();
+  }
   if (Grows)
     for (NodeId Id : Carried)
       Errors[Id] = {};

@@ -260,6 +260,10 @@ void guardSize(const Draft &Plan, NodeId Id, std::optional<unsigned> Index,
     Failures = std::pow(Failures, LongestQuietRun / 2) +
                (Tiny < MostSmallSamples ? Tiny / FirstCredit : Tiny);
   }
+  // Any one iteration sends the whole of an enclosed loop to its float copy.
+  if (const Loop *Around = Flow[Id].InEnclosedLoop)
+    Failures = 1 - std::pow(1 - std::min(Failures, 1.0),
+                            Plan.From.Integers.trips(*Around).Bound);
   Own.Guarded.Failures = std::max(Own.Guarded.Failures, Failures);
   (In ? Plan.guardsAt(Id, *Index).Size : Own.Guarded.Leaving) =
       std::move(Guard);

@@ -65,8 +65,7 @@ Function *addEntry(Function &Kernel, ArrayRef<PinnedInteger> Pinned) {
 
   Builder.SetInsertPoint(BasicBlock::Create(Context, "", Entry));
   Type *ArgumentType =
-      StructType::get(Address, Builder.getIntPtrTy(Kernel.getDataLayout()),
-                      Builder.getInt8Ty());
+      StructType::get(Address, Builder.getIntPtrTy(Kernel.getDataLayout()));
   SmallVector<Value *> Passed;
   for (Argument &Parameter : Kernel.args()) {
     Value *Place = Builder.CreateLoad(

@@ -102,7 +102,7 @@ struct Record {
   std::shared_ptr<const Code> Version;
   Trial Race;
   double FloatSeconds = 0;
-  uint64_t FellBack = 0;
+  uint64_t Declined = 0;
   uint64_t FirstUse = 0;
   uint64_t LastUse = 0;
 };
@@ -134,7 +134,7 @@ private:
   void serveTimed(const Class &Batch, const Code *Version,
                   const Argument *Arguments, void *Result);
   Ticket admit(const Class &Batch);
-  void noteFallback(const Class &Batch);
+  void noteDeclining(const Class &Batch);
   void noteTime(const Class &Batch, bool IsVersion, double Seconds,
                 size_t Bytes);
   void work();
@@ -214,7 +214,7 @@ void MadeVersions::Engine::serve(const Argument *Arguments, void *Result) {
       if (Version && Version->Tuned.Run(Arguments, Result))
         return;
       if (Version)
-        noteFallback(Batch);
+        noteDeclining(Batch);
     }
   Served.Float(Arguments, Result);
 }
@@ -229,7 +229,7 @@ void MadeVersions::Engine::serveTimed(const Class &Batch, const Code *Version,
   if (!Version || !Version->Tuned.Run(Arguments, Result)) {
     Served.Float(Arguments, Result);
     if (Version)
-      noteFallback(Batch);
+      noteDeclining(Batch);
   }
   std::chrono::duration<double> Taken = Clock::now() - Start;
   size_t Bytes = 1;
@@ -281,7 +281,7 @@ Record *MadeVersions::Engine::remember(const Class &Batch) {
   return &New;
 }
 
-void MadeVersions::Engine::noteFallback(const Class &Batch) {
+void MadeVersions::Engine::noteDeclining(const Class &Batch) {
   std::scoped_lock Guard(Lock);
   auto Known = Records.find(Batch);
   // The class may have been forgotten since, and even have come back.
@@ -290,8 +290,8 @@ void MadeVersions::Engine::noteFallback(const Class &Batch) {
   Record &Of = Known->second;
   --Of.Status.TunedBatches;
   ++Of.Status.FloatBatches;
-  if (fallsBackTooOften(Of.Status.TunedBatches, ++Of.FellBack) && Of.Version)
-    drop(Of, Stage::Float, "too many batches leave its ranges");
+  if (declinesTooOften(Of.Status.TunedBatches, ++Of.Declined) && Of.Version)
+    drop(Of, Stage::Float, "too many batches have other integers");
 }
 
 void MadeVersions::Engine::noteTime(const Class &Batch, bool IsVersion,

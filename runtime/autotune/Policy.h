@@ -97,11 +97,11 @@ private:
   unsigned Counts[2] = {};
 };
 
-/// Whether a version has fallen back so often that this costs more than its
+/// Whether a version has declined so often that its attempts cost more than its
 /// successes save.
-inline bool fallsBackTooOften(uint64_t Finished, uint64_t FellBack) {
+inline bool declinesTooOften(uint64_t Finished, uint64_t Declined) {
   constexpr uint64_t Enough = 8;
-  return FellBack >= Enough && 3 * FellBack > Finished;
+  return Declined >= Enough && 3 * Declined > Finished;
 }
 
 /// How many batches to send to float without finding their class, after

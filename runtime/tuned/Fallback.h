@@ -54,6 +54,7 @@ uint64_t __taffo_escape64(uint64_t Ieee);
 uint64_t __taffo_unescape64(uint64_t Stored);
 
 /// The nearest float to \p Word over 2^Fraction, which must be zero or normal.
+/// A tie goes away from zero.
 uint32_t __taffo_to_float(int32_t Word, int32_t Fraction);
 /// IEEE's sum and product of floats, to nearest.
 uint32_t __taffo_add32(uint32_t A, uint32_t B);

@@ -48,8 +48,7 @@ APART void weigh(int rows) {
     ys[i] = xs[i] * table[2 * i];
 }
 
-// FAST-DAG: acos {{.*}}, s{{[0-9]+\.[0-9]+ .*}} in angles
-// FAST-DAG: acos {{.*}} or NaN {{.*}} float unbounded in angles
+// FAST: acos {{.*}}, s{{[0-9]+\.[0-9]+ .*}} [input 0 in [-1, 1]] {{.*}} in angles
 APART void angles(float *to) {
   for (int i = 0; i < Count; i++)
     to[i] = acosf(xs[i] / 7);

@@ -24,6 +24,7 @@ __asm__(".text\n.option norvc\n.option norelax\n"
 // CHECK: "cycles": 22,
 // CHECK-NEXT: "instructions": 9,
 // CHECK-NEXT: "softFloatCalls": 0,
+// CHECK-NEXT: "fallbacks": 0,
 // CHECK-NEXT: "dmaBytes": 0,
 // CHECK-NEXT: "l1PeakBytes": 0,
 

@@ -1,12 +1,12 @@
 // DEFINE: %{taffo} = taffo --board cv32e40p -O2 %s -o %t --report %t.txt
 
 // By default a product takes its high word.
-// RUN: %{taffo} -S -fwhole-program && FileCheck %s --check-prefix=LONG < %t
+// RUN: %{taffo} -S -fwhole-program --set precision=16 && FileCheck %s --check-prefix=LONG < %t
 // LONG-LABEL: dot:
 // LONG: mulh
 
 // A loose budget buys one-word products, and leaves other results alone.
-// RUN: %{taffo} -S -fwhole-program --set maxError.sum=0.05
+// RUN: %{taffo} -S -fwhole-program --set precision=16 --set maxError.sum=0.05
 // RUN: FileCheck %s --check-prefix=SHORT < %t
 // RUN: FileCheck %s --check-prefix=LOOSE < %t.txt
 // SHORT-LABEL: dot:

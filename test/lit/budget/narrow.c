@@ -1,5 +1,6 @@
-// A budget that leaves room for it is spent on smaller arrays.
-// DEFINE: %{build} = taffo -O2 --board cv32e40p %s -o %t --report %t.txt
+// A budget that leaves room for it is spent on smaller arrays, where a value
+// beyond its range may stop the program.
+// DEFINE: %{build} = taffo -O2 --board cv32e40p --set overflow=trap %s -o %t --report %t.txt
 // RUN: %{build} && not grep narrowed %t.txt
 // RUN: %{build} --set maxError=0.1
 // RUN: FileCheck %s -DBITS=8 --check-prefix=PLAN < %t.txt

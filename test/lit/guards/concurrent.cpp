@@ -31,7 +31,8 @@ __attribute__((noinline)) void read() {
   float Sum = 0;
   for (float Each : Shared)
     Sum += Each * 0.3F;
-  volatile double Ratio = Sum / static_cast<double>(Levels[Round % 4]);
+  volatile float Total = Sum;
+  double Ratio = Total / Levels[Round % 4];
   if (!(std::abs(Ratio - 6.288) < 1e-4))
     Wrong = Wrong + 1;
 }

@@ -1,5 +1,6 @@
 // Reshaping changes no bit of a result: -O1 does none of it. Every count of
 // passes is tried, and nests whose order matters lie beside those that tile.
+// DEFINE: %{bare} = --set overflow=trap --set underflow=unchecked
 // DEFINE: %{board} =
 // DEFINE: %{run} = taffo-run
 // DEFINE: %{compare} = taffo --board %{board} -O1 %s -o %t.plain && \
@@ -7,6 +8,10 @@
 // DEFINE:   %{run} %t.plain > %t.plain.out && %{run} %t > %t.out && \
 // DEFINE:   diff %t.plain.out %t.out && FileCheck %s < %t.txt
 // REDEFINE: %{board} = cv32e40p
+// RUN: %{compare}
+// REDEFINE: %{board} = cv32e40p %{bare}
+// RUN: %{compare} && grep "'sums': s[0-9]" %t.txt
+// REDEFINE: %{board} = cortex-m0plus %{bare}
 // RUN: %{compare}
 // REDEFINE: %{board} = cortex-m0plus
 // RUN: %{compare}
@@ -18,7 +23,6 @@
 
 // CHECK-DAG: 'a': s{{[0-9]+}}.
 // CHECK-DAG: 'row': s{{[0-9]+}}.
-// CHECK-DAG: 'sums': s{{[0-9]+}}.
 // CHECK-DAG: 'grid': s{{[0-9]+}}.
 // CHECK-DAG: 'paths': s{{[0-9]+}}.
 

@@ -55,8 +55,8 @@ static void validated(const char *text) {
 }
 
 static void infinite(float one) {
-  // CHECK: 'steepest' in infinite: float
-  // CHECK-NEXT: a profiled run had an infinity or a NaN
+  // The profile has no range for it, and the infinity comes from a float copy.
+  // CHECK: 'steepest' in infinite: {{.*}} proven
   float steepest = 0;
   for (int i = 0; i < N; i++)
     steepest += one / i;

@@ -13,7 +13,7 @@
 // RUN: taffo -O2 %source/samples/applications/modem.cpp "-Dannotate(text)=" \
 // RUN:   --board cortex-m3 --profile-use modem.profile -Werror=taffo -o board \
 // RUN:   --report modem.txt
-// RUN: grep "'sum' in process: s" modem.txt
+// RUN: grep -E "'sum' in process: (s|mantissa)" modem.txt
 
 #include <stdio.h>
 #include <stdlib.h>

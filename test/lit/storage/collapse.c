@@ -1,5 +1,6 @@
 // A collapsed nest divides once a row, and still visits each element once.
-// RUN: %twins --ratio cycles=0.5 -- --board hero -O2 %s | FileCheck %s
+// RUN: %twins --ratio cycles=0.5 -- --board hero --set overflow=trap --set underflow=unchecked -O2 %s | FileCheck %s
+// RUN: %twins --ratio cycles=0.5 -- --board hero -O2 %s
 // RUN: %twins -- --board host-soft -fopenmp -O2 %s
 
 #include "Inputs/inputs.h"

@@ -1,8 +1,10 @@
 // OpenMP's ways of passing and combining numbers, all in fixed point.
+// DEFINE: %{bare} = --set overflow=trap --set underflow=unchecked
+// RUN: %twins --error 1e-5 --ratio softFloatCalls=0.3 -- --board hero -O2 %s
 // RUN: %twins --error 1e-5 --ratio softFloatCalls=0 -- --board hero -O2 %s \
-// RUN:   | FileCheck %s --implicit-check-not=__omp --implicit-check-not=unknown
+// RUN:   %{bare} --set precision=16 | FileCheck %s --implicit-check-not=__omp --implicit-check-not=unknown
 // RUN: %twins --error 1e-5 --ratio softFloatCalls=0 -- --board hero -O2 %s \
-// RUN:   -DREAL=double --set precision=16 | FileCheck %s
+// RUN:   %{bare} -DREAL=double --set precision=16 | FileCheck %s
 // RUN: %twins --error 1e-5 --ratio cycles=1.03 -- --board hero -O2 %s \
 // RUN:   --set fpu=hard
 // RUN: env OMP_TARGET_OFFLOAD=disabled OMP_NUM_TEAMS=3 %twins --error 1e-5 -- \

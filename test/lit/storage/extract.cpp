@@ -1,5 +1,6 @@
 // An array that is filled by >> is converted.
-// RUN: %twins -- --board host-soft -O2 %s | FileCheck %s
+// RUN: %twins -- --board host-soft -O2 %s
+// RUN: %twins -- --board host-soft --set overflow=trap --set underflow=unchecked -O2 %s | FileCheck %s
 
 #include "Inputs/inputs.h"
 #include <sstream>

@@ -1,9 +1,11 @@
 // Arrays that are read from files or written to them are converted at the call.
-// RUN: %twins --error 1e-5 -- --board host-soft -O2 -DPATH='"%t.bin"' %s | FileCheck %s
-// RUN: %twins --error 1e-5 -- --board host-soft -O2 -DPATH='"%t.bin"' -DREAL=double --set precision=16 --set overflow=trap %s \
+// DEFINE: %{bare} = --set overflow=trap --set underflow=unchecked
+// RUN: %twins --error 1e-5 -- --board host-soft -O2 -DPATH='"%t.bin"' %s | grep "'samples': s"
+// RUN: %twins --error 1e-5 -- --board host-soft -O2 -DPATH='"%t.bin"' %s %{bare} | FileCheck %s
+// RUN: %twins --error 1e-5 -- --board host-soft -O2 -DPATH='"%t.bin"' -DREAL=double --set precision=16 %{bare} %s \
 // RUN:   -DSCAN='"%%*d %%lf,%%d"' | FileCheck %s
 // RUN: not --crash %t.tuned outside 2>&1 | FileCheck %s --check-prefix=STOP
-// RUN: %twins --error 1e-5 -- --board cv32e40p -O2 -DPATH='"%t.bin"' %s | FileCheck %s
+// RUN: %twins --error 1e-5 -- --board cv32e40p -O2 -DPATH='"%t.bin"' %s %{bare} | FileCheck %s
 
 #include "Inputs/inputs.h"
 #include <fcntl.h>

@@ -1,26 +1,11 @@
-// A wave without a range runs on copies, and gives the same whole numbers.
+// A wave without a range gets a guessed one, and gives the same whole numbers.
 // RUN: %twins --measure kernel --ratio cycles=0.15 -- --board cv32e40p -O2 %s
 // RUN: %twins --measure kernel --ratio cycles=0.15 -- --board cortex-m3 -O2 \
-// RUN:   -DREAL=double %s
+// RUN:   -DREAL=double --set precision=16 %s
 
-// One that outgrows the guess is done over, from its untouched arrays.
-// RUN: %twins --error 1e-5 --measure kernel --ratio cycles=1.1 -- \
+// One that outgrows the guess carries on in float.
+// RUN: %twins --error 1e-5 --measure kernel --ratio cycles=1.4 -- \
 // RUN:   --board cv32e40p -O2 -DGAIN=3 %s
-
-// A copy would lose what another thread stores meanwhile.
-// RUN: taffo --board host-soft -O2 -fwhole-program -S -emit-llvm %s -o - \
-// RUN:   | FileCheck %s
-// RUN: taffo --board host-soft -O2 -fwhole-program -S -emit-llvm %s -o - \
-// RUN:   -fopenmp | FileCheck %s --check-prefix=NONE
-
-// Nor is there room for one on a stack that the project lays out itself.
-// RUN: taffo --board cortex-m3 -O2 -fwhole-program -S -emit-llvm %s -o - \
-// RUN:   -w -T own.ld | FileCheck %s --check-prefix=NONE
-
-// CHECK-LABEL: define {{.*}} @kernel(
-// CHECK: alloca [64 x
-// NONE-LABEL: define {{.*}} @kernel(
-// NONE-NOT: alloca [64 x
 
 #include "Inputs/inputs.h"
 

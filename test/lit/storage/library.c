@@ -2,6 +2,10 @@
 // RUN: taffo --board cv32e40p -O2 -c %S/Inputs/library.c -o %t.tuned.o
 // RUN: taffo --board cv32e40p -O2 -c %S/Inputs/library.c -o %t.float.o \
 // RUN:   --no-tune
+// RUN: %twins --error 1e-5 --measure reusing --ratio cycles=0.4 -- \
+// RUN:   --board cv32e40p -O2 %s %t.BUILD.o
+// RUN: taffo --board cv32e40p -O2 -c %S/Inputs/library.c -o %t.tuned.o \
+// RUN:   --set overflow=trap --set underflow=unchecked
 // RUN: %twins --error 1e-5 --measure reusing --ratio cycles=0.2 -- \
 // RUN:   --board cv32e40p -O2 %s %t.BUILD.o
 

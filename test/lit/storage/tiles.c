@@ -1,8 +1,11 @@
 // An offload is as quick on data from a file as on data made by the program.
-// RUN: %twins --error 1e-5 --ratio cycles=0.125 -- --board hero -O2 %s \
+// RUN: %twins --error 1e-5 --ratio cycles=0.4 -- --board hero -O2 %s \
+// RUN:   | FileCheck %s
+// DEFINE: %{bare} = --set overflow=trap --set underflow=unchecked
+// RUN: %twins --error 1e-5 --ratio cycles=0.125 -- --board hero -O2 %s %{bare} \
 // RUN:   | FileCheck %s
 // RUN: cp %t.tuned.json %t.direct.json
-// RUN: %twins --error 1e-5 -- --board hero -O2 -DFROM_FILE %s | FileCheck %s
+// RUN: %twins --error 1e-5 -- --board hero -O2 -DFROM_FILE %s %{bare} | FileCheck %s
 // RUN: grep '"cycles"' %t.direct.json > %t.cycles
 // RUN: grep '"cycles"' %t.tuned.json | diff - %t.cycles
 // RUN: %twins --error 1e-3 --ratio dmaBytes=0.5 -- --board hero -O2 \

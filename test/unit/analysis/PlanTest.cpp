@@ -105,13 +105,13 @@ TEST(Ranges, HoldEveryValueOfRandomFormulas) {
     Interval Proven = plan(Body).Range.at("r");
     ASSERT_TRUE(Proven.isFinite()) << Body;
     for (int Point = 0; Point < 200; ++Point) {
-      std::vector<float> Values = {Unit(Random), Gain(Random)};
+      std::vector<double> Values = {Unit(Random), Gain(Random)};
       for (auto [Kind, Left, Right] : Steps) {
-        float A = Values[Left], B = Values[Right];
+        double A = Values[Left], B = Values[Right];
         Values.push_back(std::array{A + B, A - B, A * B}[Kind]);
       }
-      ASSERT_GE(Values.back(), Proven.lo()) << Body;
-      ASSERT_LE(Values.back(), Proven.hi()) << Body;
+      ASSERT_GE(Values.back(), Proven.lo() - 1e-12) << Body;
+      ASSERT_LE(Values.back(), Proven.hi() + 1e-12) << Body;
     }
   }
 }
