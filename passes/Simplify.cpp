@@ -5,6 +5,7 @@
 #include "profile/Guide.h"
 #include "program/Lower.h"
 #include "rewrite/Searches.h"
+#include "rewrite/SinkMarks.h"
 #include "rewrite/SinkStores.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -122,6 +123,7 @@ void simplify(Program &Whole, Seeds &Annotations, Guide &Profiles) {
   Whole.run(Promote);
   sinkStores(Whole);
   lowerSearches(Whole);
+  sinkMarks(Whole, Annotations);
   unmarkDisjointAccesses(Whole);
 }
 

@@ -128,19 +128,19 @@ Number Rewriter::operand(NodeId Id, unsigned Index) {
         Form.isFixed() ? Form.step() : rangeOf(Id).magnitude() * 0x1p-20));
   Range = usableRange(Range);
 
-  Number X;
+  Number X, Given;
   bool IsFloat = !Chosen[In.From].isConverted();
   if (IsFloat) {
     X = arriveAsFloat(Id, Index, Range);
   } else {
-    X = arriveFixed(Id, Index, Range);
+    X = Given = arriveFixed(Id, Index, Range);
     X = IsConstant ? Compute.constant(
                          Own.thresholdAt(Index).value_or(Range.lo()), Form)
                    : Compute.convert(enforce(Id, X), Form,
                                      isMove(Flow[Id].Is) ? Own.Mode
                                                          : Rounding::Nearest);
   }
-  Guard.remember(Id, Index, X, IsFloat ? valueOf(In) : nullptr);
+  Guard.remember(Id, Index, X, Given, IsFloat ? valueOf(In) : nullptr);
   if (Tests.Size)
     Guard.requireSize(*Tests.Size, X, Id, Index);
   return X;
@@ -159,7 +159,7 @@ Pieces Rewriter::passed(Use &Operand) {
     return {Operand.get()};
   Guard.Current = In.InRegion;
   Number X = arriveFixed(Id, Index, usableRange(Chosen.Proven.refined(In)));
-  Guard.remember(Id, Index, X, nullptr);
+  Guard.remember(Id, Index, X, X, nullptr);
   if (const std::optional<SizeGuard> &Size = Chosen[Id].Guarded.at(Index).Size)
     Guard.requireSize(*Size, X, Id, Index);
   if (X.Range.isPoint())

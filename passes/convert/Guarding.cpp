@@ -70,8 +70,9 @@ Number Guarding::take(NodeId Id) {
   return Layout.unpack(Builder, Box, State.rangeOf(Id));
 }
 
-void Guarding::remember(NodeId Id, unsigned Index, Number X, Value *Float) {
-  Operands[{Id, Index}] = {X, Float};
+void Guarding::remember(NodeId Id, unsigned Index, Number X, Number Given,
+                        Value *Float) {
+  Operands[{Id, Index}] = {X, Given, Float};
 }
 
 Value *Guarding::isSmall(Number X, double Least) {
@@ -112,7 +113,7 @@ Value *Guarding::isExactZero(NodeId Id, unsigned Index, unsigned &Leaves) {
   if (Flow[In.From].InRegion == Current)
     return isExactZero(In.From, Leaves);
   ++Leaves;
-  return isZero(Found->second.Fixed);
+  return isZero(Found->second.Given);
 }
 
 Value *Guarding::isExactZero(NodeId Id, unsigned &Leaves) {

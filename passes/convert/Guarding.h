@@ -25,7 +25,8 @@ public:
   llvm::Value *roundEscape(llvm::Value *Word, llvm::Value *IsFixed, Format Form,
                            Interval Range);
   /// Notes an operand that later guards may look at, and the float that it was.
-  void remember(NodeId Id, unsigned Index, Number X, llvm::Value *Float);
+  void remember(NodeId Id, unsigned Index, Number X, Number Given,
+                llvm::Value *Float);
 
   /// For operand \p Index of \p Id, or for the node itself.
   void requireSize(const SizeGuard &Guard, Number X, NodeId Id,
@@ -38,6 +39,9 @@ public:
 private:
   struct Operand {
     Number Fixed;
+    /// What it was before it was rounded to that format, which may have made it
+    /// zero.
+    Number Given;
     llvm::Value *Float;
   };
 

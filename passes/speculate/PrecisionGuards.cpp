@@ -333,6 +333,7 @@ void ErrorTracker::visit(NodeId Id) {
   if (!IsCrossing) {
     Guards &Own = Plan.Steps[Id].Guarded;
     Own.Margin = Own.Failures = 0;
+    Own.HasExactZero = false;
     Deviation Error = evaluate(Id) + ownError(Id);
     // A float has no more bits than that, whatever it was computed in.
     Error = Error.absolute(0) + share(Id, Error.Relative);

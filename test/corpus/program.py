@@ -33,12 +33,15 @@ class Program:
                 *["-fopenmp"] * self.says("#pragma omp")]
 
     def widened(self, factor: float, folder: Path) -> "Program":
-        """A copy in which both ends of each range have moved outward, so that it is still true."""
+        """A copy in which both ends of each range have moved outward, so that it is still true.
+
+        A range with a forced type stays, since the type could not hold more.
+        """
         def outward(ends: re.Match[str]) -> str:
             lo, hi = map(float, ends.groups())
             return (f"range({lo * factor if lo < 0 else lo / factor!r}, "
                     f"{hi * factor if hi > 0 else hi / factor!r})")
 
         copy = folder / self.source.name
-        copy.write_text(re.sub(rf"range\({_NUMBER},{_NUMBER}\)", outward, self.text))
+        copy.write_text(re.sub(rf"range\({_NUMBER},{_NUMBER}\)(?! type)", outward, self.text))
         return Program(copy, self._home)

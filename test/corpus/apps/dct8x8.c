@@ -1,7 +1,7 @@
 /* 8x8 forward DCT of 8-bit image tiles, rows then columns, with a frequency
  * weighting. Tests byte-to-float conversion, a strided one-dimensional routine
  * used for both passes and a const table of double literals.
- * Must convert. */
+ * One block. Must convert. */
 #include <stdint.h>
 #include <stdio.h>
 

@@ -36,7 +36,9 @@ struct Batch {
     constexpr float Tolerance = 0x1p-16F;
     bool IsClose = fabsf(Sum - Wanted.Sum) <= Tolerance * Wanted.Sum;
     for (int I = 0; I < Count; ++I)
-      IsClose &= fabsf(State[I] - Wanted.State[I]) <= Tolerance;
+      IsClose &= __builtin_isnan(Wanted.State[I])
+                     ? __builtin_isnan(State[I]) != 0
+                     : fabsf(State[I] - Wanted.State[I]) <= Tolerance;
     return IsClose ? "tuned" : "WRONG";
   }
 };
