@@ -107,9 +107,35 @@ bool improve(Search &State, ArrayRef<Step> Steps, NodeId Id, Remedy By) {
   return IsNew;
 }
 
+/// The converted arithmetic of regions that have a guard, and are mostly float.
+/// They gain little, and would do their float work twice where it fails.
+std::vector<NodeId> findPoorBets(const Search &State, ArrayRef<Step> Steps) {
+  const Graph &Flow = State.Flow;
+  std::vector<double> Balance(Flow.Regions.size());
+  std::vector<bool> IsGuarded(Flow.Regions.size());
+  for (NodeId Id = 0; Id < Flow.size(); ++Id) {
+    RegionId Region = Flow[Id].InRegion;
+    if (Region == NoRegion || !Flow.placeOf(Id))
+      continue;
+    double Cycles =
+        State.Runs.of(Flow.placeOf(Id)) * State.Prices.floatCycles(Id);
+    Balance[Region] += Steps[Id].isConverted() ? Cycles : -Cycles;
+    if (Steps[Id].Guarded.count() != 0)
+      IsGuarded[Region] = true;
+  }
+  std::vector<NodeId> Poor;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    if (RegionId Region = Flow[Id].InRegion;
+        IsGuarded[Region] && Balance[Region] < 0 && Steps[Id].isConverted() &&
+        !isMove(Flow[Id].Is) && !State.classOf(Id).IsCell &&
+        !State.classOf(Id).Forced)
+      Poor.push_back(Id);
+  return Poor;
+}
+
 /// Improves or pins what its guards would not let through, and returns whether
 /// there was any.
-bool placeGuards(Search &State, const Draft &Plan,
+bool placeGuards(Search &State, const Draft &Plan, bool WeighsPayoff,
                  std::vector<bool> &FallsBack) {
   const Graph &Flow = State.Flow;
   bool Pinned = false;
@@ -155,6 +181,9 @@ bool placeGuards(Search &State, const Draft &Plan,
       if (Own.Guarded.at(Index).Size)
         Pin(In.From, State.lackOfBits(In.From));
   }
+  if (!Pinned && WeighsPayoff)
+    for (NodeId Id : findPoorBets(State, Plan.Steps))
+      Pin(Id, Obstacle::NoGain);
   return Pinned;
 }
 
@@ -285,7 +314,7 @@ Plan choosePlan(const Graph &Flow, const Subject &From, const Board &Profile,
       return placeGuards(State,
                          {Flow, From, Profile, Required, State.Needs,
                           State.Sizes, Proven, Own, Steps},
-                         FallsBack);
+                         Steer.WeighsPayoff, FallsBack);
     };
     if (!IsWeighed && Guard())
       continue;

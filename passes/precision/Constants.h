@@ -17,6 +17,9 @@ inline constexpr int BitsForFactors = 2;
 /// rounded without a bias.
 inline constexpr double MostBiasedRepeats = 64;
 inline constexpr int BitsForState = 1;
+/// Like steps round alike, so over this many the errors add up as a bias would.
+inline constexpr double LongState = 4096;
+inline constexpr int BitsForLongState = 3;
 
 /// Shorter arrays often hold unlike quantities, and are no signal.
 inline constexpr unsigned LeastSignalLength = 16;

@@ -238,7 +238,9 @@ int Requirements::sourceBits(const Requirement &Asked) const {
     return DoubleBits - BitsBelowSource;
   return std::min(resultBits(Asked) + BitsBelowSource,
                   Asked.IsDouble ? DoubleBits : FloatBits) +
-         (Asked.Repeats > MostBiasedRepeats ? BitsForState : 0);
+         (Asked.Repeats > LongState           ? BitsForLongState
+          : Asked.Repeats > MostBiasedRepeats ? BitsForState
+                                              : 0);
 }
 
 bool Requirements::needsEveryBit(const Requirement &Asked, NodeId Of) const {
