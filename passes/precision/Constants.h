@@ -47,7 +47,7 @@ inline constexpr double LoosestFactor = 8;
 /// A guessed range, in typical sizes. Quotients have long tails.
 inline constexpr double GuessedSpan = 24, GuessedQuotientSpan = 128;
 /// A proven range of more typical sizes than this is worth a guess.
-inline constexpr double WidestUnguessed = 64;
+inline constexpr double WidestUnguessed = 256;
 
 } // namespace taffo
 

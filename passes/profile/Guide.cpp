@@ -69,7 +69,8 @@ Graph buildWithGuesses(const Subject &From, Seeds &Annotations,
   Tried Before;
   for (unsigned Number = 1;; ++Number) {
     Graph Flow = analyse(From);
-    if (!From.May.Guess || Number > MostRoundsOfGuesses ||
+    if (!From.May.Guess || !Profile.fallsBack() ||
+        Number > MostRoundsOfGuesses ||
         !pretendToObserve(Flow, From, Profile) ||
         !assumeRanges(Flow, From, Annotations, {}, Before,
                       Number == MostRoundsOfGuesses)) {
