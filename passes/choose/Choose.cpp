@@ -149,11 +149,16 @@ bool placeGuards(Search &State, const Draft &Plan, bool WeighsPayoff,
     Pin(Id, State.lackOfBits(Id));
   FallsBack = findSpeculativeSet(Plan);
   SmallVector<NodeId> Improved;
+  SmallPtrSet<const Class *, 4> NewlyTagged;
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     const Step &Own = Plan.Steps[Id];
     if (Own.Guarded.IsTagged && !canBeTagged(State, Plan.Steps, Id)) {
-      if (std::exchange(State.classOf(Id).MayBeTagged, true))
-        State.classOf(Id).pin(Obstacle::Untaggable, Id);
+      Class &Cell = State.classOf(Id);
+      // A class that has only now learnt of its tag gets a round to make room.
+      if (!std::exchange(Cell.MayBeTagged, true))
+        NewlyTagged.insert(&Cell);
+      else if (!NewlyTagged.contains(&Cell))
+        Cell.pin(Obstacle::Untaggable, Id);
       Pinned = true;
     }
     double Failures = Own.Guarded.Failures;

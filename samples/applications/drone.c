@@ -1,6 +1,6 @@
 // Where a drone is and how it lies: sensor calibration, a gradient filter for
 // the attitude quaternion, and a Kalman filter of position and velocity that is
-// written with a small general matrix library. Must convert.
+// written with a small general matrix library. Must convert unguarded.
 
 #include "application.h"
 

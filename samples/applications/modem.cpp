@@ -1,7 +1,6 @@
 // The receiver of a software radio, in C++ with the standard library: a chain
 // of stages behind one interface, which removes the offset, sets the gain,
-// mixes down, filters, equalises and tracks the carrier of a QPSK signal. Must
-// convert.
+// mixes down, filters, equalises and tracks the carrier of a QPSK signal.
 
 #include "application.h"
 

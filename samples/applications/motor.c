@@ -1,7 +1,7 @@
 // Field-oriented control of a permanent-magnet motor without a position
 // sensor: current and speed loops, a flux observer with a phase-locked loop,
 // field weakening, space-vector modulation and a thermal model. A simulated
-// motor closes the loop. Must convert.
+// motor closes the loop. Must convert unguarded.
 
 #include "application.h"
 

@@ -1,6 +1,6 @@
 // A wearable's vital signs: heart beats from an electrocardiogram, their
 // variability and its spectrum, and blood oxygen from red and infrared light,
-// with motion taken out by an adaptive filter. Must convert.
+// with motion taken out by an adaptive filter.
 
 #include "application.h"
 

@@ -82,7 +82,9 @@ def check(program: Program, tools: toolchain.Toolchain, args: argparse.Namespace
     tools.build([*inputs, "--report", report], work / "tuned")
     result = Result(converted=any(v["converted"] for v in toolchain.reported_variables(report)))
 
-    must_convert = program.says("Must convert.") and tools.profile["fpu"] == "soft"
+    is_unguarded = tools.profile["underflow"] == "unchecked"
+    must_convert = tools.profile["fpu"] == "soft" and (
+        program.says("Must convert.") or (is_unguarded and program.says("Must convert unguarded.")))
     least = max(args.min_each, 2 if must_convert else 0)
     timed = tools.simulated and (least or args.min_geomean)
     if timed:

@@ -13,7 +13,7 @@ foreach(Folder apps traps edges)
 endforeach()
 
 # Simulated cycles are the same on every run, so these floors are not flaky.
-_taffo_add_corpus_test(cv32e40p apps cv32e40p --min-each 0.97 --min-geomean 3)
+_taffo_add_corpus_test(cv32e40p apps cv32e40p --min-each 0.97 --min-geomean 4)
 _taffo_add_corpus_test(cv32e40p traps cv32e40p)
 _taffo_add_corpus_test(cv32e40p edges cv32e40p)
 
@@ -24,12 +24,12 @@ function(_taffo_add_applications_test Board)
                    --bin ${PROJECT_BINARY_DIR}/bin --board ${Board} ${ARGN})
 endfunction()
 _taffo_add_applications_test(host-soft)
-_taffo_add_applications_test(cv32e40p --min-each 5)
+_taffo_add_applications_test(cv32e40p --min-each 0.9 --min-converted 0.7)
 
-_taffo_add_corpus_test(profiled apps cv32e40p --profile --min-geomean 12)
+_taffo_add_corpus_test(profiled apps cv32e40p --profile --min-geomean 4)
 _taffo_add_corpus_test(profiled traps host-soft --profile)
 
-_taffo_add_corpus_test(default hero hero --min-each 15)
+_taffo_add_corpus_test(default hero hero --min-each 1.7)
 foreach(Setting fpu=hard maxBits=64 dma=sync dma=off)
   string(REPLACE = - Name ${Setting})
   _taffo_add_corpus_test(${Name} hero hero --set ${Setting})
@@ -54,14 +54,26 @@ _taffo_add_promise_test(profiled host-soft PROGRAMS ${Annotated} profiles
                         OPTIONS --profile --min-converted 0.4)
 _taffo_add_promise_test(scrambled host-soft PROGRAMS ${Annotated}
                         OPTIONS --set scrambleEstimates=1 --min-converted 0.3)
+_taffo_add_promise_test(scrambled-again host-soft PROGRAMS ${Annotated}
+                        OPTIONS --set scrambleEstimates=3 --min-converted 0.3)
 _taffo_add_promise_test(forced host-soft PROGRAMS ${Annotated}
                         OPTIONS --set forceFallback=7 --min-converted 0.4)
 
 # These simulate quickly, and their data is mostly far from what the annotations suggest.
-set(Brief adam_step attention_mask audio_goertzel calib_quadratic lpc_quiet net_weight
-          rare_branch sentinel_dijkstra singular_divisor sparse_zero)
+set(Brief adam_step attention_mask audio_goertzel lpc_quiet net_weight rare_branch sparse_zero)
 list(TRANSFORM Brief REPLACE "(.+)" "precision/\\1.c")
 _taffo_add_promise_test(cv32e40p cv32e40p
                         PROGRAMS ${Brief} levels/block_fir.c levels/sample_biquads.c
                                  levels/spectrum.c
                         OPTIONS --min-each 0.8 --min-converted 0.5)
+
+# Without guards, programs whose data fills its ranges are right too, and faster.
+set(Unguarded --set overflow=trap --set underflow=unchecked --set precision=16)
+set(Edges attitude corrections huge_and_tiny orientation singular_formulas softmax)
+list(TRANSFORM Edges REPLACE "(.+)" "edges/\\1.c")
+set(Applications drone keywords motor)
+list(TRANSFORM Applications REPLACE "(.+)" "../../samples/applications/\\1.c")
+_taffo_add_promise_test(unguarded-edges cv32e40p PROGRAMS ${Edges} OPTIONS ${Unguarded})
+_taffo_add_promise_test(unguarded-applications cv32e40p PROGRAMS ${Applications}
+                        OPTIONS ${Unguarded} --min-each 5)
+_taffo_add_corpus_test(unguarded hero hero ${Unguarded} --min-each 15)

@@ -1,5 +1,5 @@
 // A quaternion filter that normalises three vectors without testing their
-// lengths. Must convert.
+// lengths. Must convert unguarded.
 
 #include "common.h"
 

@@ -1,6 +1,6 @@
 // State that is corrected through quotients: an adaptive filter, elimination
 // with pivots, and a rate whose divisor is one less an exponential.
-// Must convert.
+// Must convert unguarded.
 
 #include "common.h"
 

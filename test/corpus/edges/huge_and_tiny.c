@@ -1,6 +1,6 @@
 // One helper on values near 1e15 and near 1e-12 gets a version for each.
 //
-// Must convert.
+// Must convert unguarded.
 
 #include "common.h"
 

@@ -1,5 +1,5 @@
 // The sign of a volume, whose corners are annotated a hundred times too
-// generously, and a unit vector that is used again. Must convert.
+// generously, and a unit vector that is used again. Must convert unguarded.
 
 #include "common.h"
 

@@ -1,6 +1,6 @@
 // Formulas that meet zero divisors and leave their domains, now and then. Each
 // NaN and infinity must come out where float has one, and a tiny divisor must
-// keep its digits. Must convert.
+// keep its digits. Must convert unguarded.
 
 #include <math.h>
 #include <stdio.h>

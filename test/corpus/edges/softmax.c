@@ -1,5 +1,5 @@
 // The largest score is searched from minus infinity, and then computed with.
-// Must convert.
+// Must convert unguarded.
 
 #include "common.h"
 
