@@ -59,7 +59,12 @@ class Ledger {
 public:
   Ledger(const Search &State, const Ranges &Proven, ArrayRef<Step> Steps)
       : State(State), Flow(State.Flow), Proven(Proven), Steps(Steps),
-        Timing(Flow, State.From, State.Prices, Steps) {}
+        Timing(Flow, State.From, State.Prices, Steps),
+        FallsBack(Flow.Regions.size()) {
+    for (NodeId Id = 0; Id < Flow.size(); ++Id)
+      if (Steps[Id].Guarded.MayEscape && Flow[Id].InRegion != NoRegion)
+        FallsBack[Flow[Id].InRegion] = true;
+  }
   void addNode(NodeId Id, Price Own);
   void addEdge(NodeId Id, unsigned Index);
   void addChecks();
@@ -81,6 +86,8 @@ private:
   const Ranges &Proven;
   ArrayRef<Step> Steps;
   Pace Timing;
+  /// Indexed by region.
+  std::vector<bool> FallsBack;
   std::vector<Entry> Entries;
 };
 
@@ -117,7 +124,8 @@ void Ledger::addNode(NodeId Id, Price Own) {
   Gain -= Runs * State.Prices.guardCycles(Id, Steps[Id]);
   if (!Flow[Id].Parts.empty() && !State.Prices.coreOf(Id).HasFloatUnit)
     Gain += Preference * std::max(Runs, 1.0);
-  if (Flow[Id].Is == Op::Load)
+  // A nest that may fall back is not tiled.
+  if (Flow[Id].Is == Op::Load && !FallsBack[Flow[Id].InRegion])
     Gain += Runs * savedShareOf(Id) * State.Prices.coreOf(Id).Cycles.Load;
   Entries.push_back({Id, State.ClassIndex[Id], Gain});
 }

@@ -382,7 +382,8 @@ void ErrorTracker::visitLoop(const Loop &L, ArrayRef<NodeId> Nodes) {
   SmallVector<Deviation> Before = Snapshot(), Earlier = Before;
   double Rounds = 0;
   auto RunUpTo = [&](double Limit) {
-    for (; Rounds < std::min(Trips, Limit); ++Rounds) {
+    while (Rounds < std::min(Trips, Limit)) {
+      ++Rounds;
       Earlier = std::exchange(Before, Snapshot());
       Iterate();
     }
