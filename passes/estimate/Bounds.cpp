@@ -471,7 +471,29 @@ void BoundSolver::run() {
 ErrorBounds::ErrorBounds(const Graph &Flow, const Subject &From,
                          const Plan &Chosen, const Board &Profile)
     : Flow(&Flow), Equations(Flow.size()), Errors(Flow.size()) {
-  BoundSolver(*this, From, Chosen, Profile).run();
+  if (&From.Integers == &From.Claimed) {
+    BoundSolver(*this, From, Chosen, Profile).run();
+    return;
+  }
+  // The plan allows for loops that run longer than their annotations say. A
+  // bound takes those to be true.
+  Subject Trusting{From.Whole,   From.Annotations, From.Memory, From.SlotParts,
+                   From.Claimed, From.Claimed,     From.May};
+  Graph Counted = Flow;
+  countIterations(Counted, Trusting);
+  if (Flow.Cut) {
+    auto Cut = std::make_shared<Graph>(*Flow.Cut);
+    countIterations(*Cut, Trusting);
+    Counted.Cut = Cut;
+  }
+  std::vector<Inexactness> Roundings;
+  for (NodeId Id = 0; Id < Flow.size(); ++Id)
+    Roundings.push_back(Chosen.Proven.roundingOf(Id));
+  Plan Tighter = Chosen;
+  Tighter.Proven = Ranges(Counted, Ranges(Counted), std::move(Roundings));
+  this->Flow = &Counted;
+  BoundSolver(*this, Trusting, Tighter, Profile).run();
+  this->Flow = &Flow;
 }
 
 } // namespace taffo

@@ -6,7 +6,8 @@
 // RUN: FileCheck %s --check-prefix=COLUMN < %t.plan
 // RUN: FileCheck %s --check-prefix=FAST < %t.plan
 // RUN: FileCheck %s --check-prefix=UNIT < %t.plan
-// RUN: FileCheck %s --check-prefix=BOTH < %t.plan
+// RUN: env TAFFO_DUMP=plan taffo --board cv32e40p -O2 %s -lm -o %t.bare \
+// RUN:   --set underflow=unchecked 2>&1 | FileCheck %s --check-prefix=BOTH
 // RUN: taffo-run %t | FileCheck %s
 
 #define _GNU_SOURCE

@@ -1,8 +1,8 @@
 // Remarks say what each variable became. An annotated one that stays float is
 // worth a warning only where float is slow.
-// RUN: taffo -O2 --board cv32e40p --set overflow=trap -c %s -o %t.o -Rpass=taffo -Rpass-missed=taffo \
+// RUN: taffo -O2 --board cv32e40p --set overflow=trap --set underflow=unchecked -c %s -o %t.o -Rpass=taffo -Rpass-missed=taffo \
 // RUN:   2>&1 | FileCheck %s
-// RUN: taffo -O2 --board cv32e40p --set overflow=trap -c %s -o %t.o 2>&1 \
+// RUN: taffo -O2 --board cv32e40p --set overflow=trap --set underflow=unchecked -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=WARN --implicit-check-not=warning
 // RUN: taffo -O2 --board cortex-m4f -c %s -o %t.o 2>&1 | count 0
 
