@@ -35,6 +35,8 @@ constexpr double ReaderWeight = 4;
 /// save.
 constexpr double SharedLoads = 0.8, Unrolled = 0.3;
 constexpr double FloatRegisters = 32;
+/// Any FPU's quotient takes less than this.
+constexpr double QuickCycles = 50;
 /// With an FPU, a smaller share of the whole is within what merely simplifying
 /// the code may cost.
 constexpr double LeastGain = 0.01;
@@ -118,8 +120,8 @@ void Ledger::addNode(NodeId Id, Price Own) {
   if (Steps[Id].Guarded.MayEscape && Flow.placeOf(Id) &&
       !State.Profile.Accelerator &&
       !isSlow(State.Prices.coreOf(Id), Flow[Id].Ty) &&
-      Flow[Id].Is != Op::Cast && !isMove(Flow[Id].Is) &&
-      Flow[Id].Is != Op::Math)
+      State.Prices.floatCycles(Id) < QuickCycles && Flow[Id].Is != Op::Cast &&
+      !isMove(Flow[Id].Is) && Flow[Id].Is != Op::Math)
     Gain = std::min(Gain, 0.0);
   Gain -= Runs * State.Prices.guardCycles(Id, Steps[Id]);
   if (!Flow[Id].Parts.empty() && !State.Prices.coreOf(Id).HasFloatUnit)
