@@ -148,7 +148,7 @@ bool placeGuards(Search &State, const Draft &Plan, bool WeighsPayoff,
   for (NodeId Id : guardPrecision(Plan))
     Pin(Id, State.lackOfBits(Id));
   FallsBack = findSpeculativeSet(Plan);
-  SmallVector<NodeId> Improved;
+  bool HasImproved = false;
   SmallPtrSet<const Class *, 4> NewlyTagged;
   for (NodeId Id = 0; Id < Flow.size(); ++Id) {
     const Step &Own = Plan.Steps[Id];
@@ -168,11 +168,11 @@ bool placeGuards(Search &State, const Draft &Plan, bool WeighsPayoff,
          (Failures > ShareToInsist &&
           improve(State, Plan.Steps, Id, Remedy::MeetAims)))) {
       Pinned = true;
-      Improved.push_back(Id);
+      HasImproved = true;
     }
   }
   // What is improved may be the cause of other guards' failures too.
-  for (NodeId Id = 0; Id < Flow.size() && Improved.empty(); ++Id) {
+  for (NodeId Id = 0; Id < Flow.size() && !HasImproved; ++Id) {
     const Step &Own = Plan.Steps[Id];
     bool IsStore = Flow[Id].Is == Op::Store && Own.isConverted();
     if (Own.Guarded.Failures <=
